@@ -1,0 +1,19 @@
+cmake_minimum_required(VERSION 3.22)
+project(halogrid VERSION 0.1.0 LANGUAGES C)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Compilers)
+include(Modules)
+
+find_package(MPI REQUIRED COMPONENTS C)
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(PkgConfig REQUIRED)
+
+add_subdirectory(core)
+add_subdirectory(comm)
+
+option(HALOGRID_TESTS "Build the tests" ON)
+if(HALOGRID_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,72 @@
+/* The state that every library call shares: the device, the last error, the log and the timers.
+ * Nothing here is collective. */
+#ifndef HG_CORE_CONTEXT_H
+#define HG_CORE_CONTEXT_H
+
+#include "core/portable.h"
+
+#include <stdio.h>
+
+HG_BEGIN_C
+
+/* The values are the program's exit statuses. */
+typedef enum {
+    HG_OK = 0,
+    HG_BAD_INPUT = 2, /* command line, config, data file or argument */
+    HG_NUMERICAL = 3, /* no convergence, a singular matrix, NaN */
+    HG_SYSTEM = 4,    /* memory, I/O, device or MPI */
+    HG_STOPPED = 75   /* stopped early; running again continues */
+} hg_status;
+
+/* Returns from the calling function if `call` fails. */
+#define HG_TRY(call)                                                                               \
+    do {                                                                                           \
+        const hg_status hg_try_status = (call);                                                    \
+        if (hg_try_status != HG_OK)                                                                \
+            return hg_try_status;                                                                  \
+    } while (0)
+
+enum { HG_MESSAGE_BYTES = 8192 };
+
+/* A queue of device work. On the CPU it is NULL, and work is done when the call returns. */
+typedef void *hg_stream;
+
+typedef struct {
+    bool is_gpu;
+    char name[256];         /* "cpu", or the GPU's model */
+    unsigned char uuid[16]; /* tells GPUs apart whatever CUDA_VISIBLE_DEVICES hides */
+    int capability;         /* 90 for compute capability 9.0 */
+    int multiprocessors;
+    hg_stream stream; /* all work goes here unless a call takes a stream */
+    size_t bytes_in_use, peak_bytes;
+} hg_device;
+
+typedef struct {
+    hg_device device;
+    FILE *log;                    /* NULL on ranks that stay silent */
+    struct hg_timers *timers;     /* see core/timers.h */
+    char error[HG_MESSAGE_BYTES]; /* cause and remedy of the last failure */
+} hg_context;
+
+/* Makes a context that computes on the CPU. Cannot fail. */
+void hg_context_init(hg_context *context, FILE *log);
+void hg_context_destroy(hg_context *context);
+
+/* Records the message. Callers use hg_fail. */
+void hg_set_error(hg_context *context, const char *format, ...) HG_PRINTF(2);
+
+/* Records a printf-style message, and has the value `status`. A macro, so that compilers and
+ * analysers see that a failure is never HG_OK. */
+#define hg_fail(context, status, ...) (hg_set_error(context, __VA_ARGS__), (status))
+
+/* If `status` is a failure, puts "<text>: " before the recorded message. Returns `status`. */
+hg_status hg_fail_within(hg_context *context, hg_status status, const char *format, ...)
+    HG_PRINTF(3);
+
+/* Write one line to the log and flush it, so that a batch job's output is current. */
+void hg_log(const hg_context *context, const char *format, ...) HG_PRINTF(2);
+void hg_warn(const hg_context *context, const char *format, ...) HG_PRINTF(2);
+
+HG_END_C
+
+#endif

@@ -1,0 +1,47 @@
+/* Nested wall-clock timers of one rank. Nothing here is collective. */
+#ifndef HG_CORE_TIMERS_H
+#define HG_CORE_TIMERS_H
+
+#include "core/context.h"
+
+HG_BEGIN_C
+
+enum { HG_TIMER_PATH_BYTES = 120 };
+
+typedef struct {
+    char path[HG_TIMER_PATH_BYTES]; /* such as "setup/level0/vectors" */
+    int64_t calls;
+    double seconds;
+} hg_timer;
+
+/* Seconds on a monotonic clock. */
+double hg_now(void);
+
+/* Start a phase inside the innermost open one, and end the innermost. Both wait for the context's
+ * stream, so they suit phases, not single kernels. A failure may leave phases open. */
+hg_status hg_timer_start(hg_context *context, const char *name);
+hg_status hg_timer_stop(hg_context *context);
+
+/* Runs `call` as the phase `name`, and returns from the calling function if it fails. */
+#define HG_TIMED(context, name, call)                                                              \
+    do {                                                                                           \
+        HG_TRY(hg_timer_start(context, name));                                                     \
+        HG_TRY(call);                                                                              \
+        HG_TRY(hg_timer_stop(context));                                                            \
+    } while (0)
+
+/* Adds time that the caller measured, as a phase inside the innermost open one. */
+hg_status hg_timer_add(hg_context *context, const char *name, int64_t calls, double seconds);
+
+/* The time so far of the finished calls of `path`; 0 if there were none. */
+double hg_timer_seconds(const hg_context *context, const char *path);
+
+/* All timers in order of first use, parents first. Valid until the next call that adds one. */
+const hg_timer *hg_timers(const hg_context *context, int *count);
+
+/* Forgets all timers, open ones too. */
+void hg_timers_clear(hg_context *context);
+
+HG_END_C
+
+#endif
