@@ -11,6 +11,7 @@ find_package(PkgConfig REQUIRED)
 
 add_subdirectory(core)
 add_subdirectory(comm)
+add_subdirectory(batched)
 
 option(HALOGRID_TESTS "Build the tests" ON)
 if(HALOGRID_TESTS)
