@@ -1,0 +1,11 @@
+set(HDF5_PREFER_PARALLEL ON)
+find_package(HDF5 REQUIRED COMPONENTS C)
+if(NOT HDF5_IS_PARALLEL)
+  message(FATAL_ERROR "halogrid needs HDF5 built with MPI. Install or load it, or set HDF5_ROOT.")
+endif()
+pkg_check_modules(INIH REQUIRED IMPORTED_TARGET GLOBAL inih)
+
+halogrid_module(io
+  SOURCES draft.c h5_common.c h5_read.c h5_timings.c h5_write.c ini.c values.c
+  USES hg_comm PkgConfig::INIH ${HDF5_C_LIBRARIES})
+target_include_directories(hg_io SYSTEM PUBLIC ${HDF5_C_INCLUDE_DIRS})

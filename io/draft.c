@@ -1,0 +1,164 @@
+#include "io/draft.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static hg_status fail_to_write(hg_context *context, const char *path, int error) {
+    const char *remedy = error == ENOENT ? ". Make its directory first"
+                         : error == ENOSPC || error == EDQUOT
+                             ? ". Free some space, or write elsewhere"
+                             : "";
+    return hg_fail(context, HG_SYSTEM, "cannot write %s: %s%s", path, strerror(error), remedy);
+}
+
+static int stat_directory(const char *path, struct stat *status, int access_mode) {
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    const char *directory = dirname(copy);
+    if (stat(directory, status) != 0 || access(directory, access_mode) != 0)
+        return errno;
+    return S_ISDIR(status->st_mode) ? 0 : ENOTDIR;
+}
+
+static const char *last_component(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+hg_status hg_check_writable(hg_context *context, const char *path) {
+    const size_t suffix = sizeof ".partial";
+    if (strlen(path) + suffix > PATH_MAX || strlen(last_component(path)) + suffix > NAME_MAX + 1)
+        return fail_to_write(context, path, ENAMETOOLONG);
+    struct stat status;
+    if (!*last_component(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
+        return hg_fail(context, HG_BAD_INPUT,
+                       "cannot write %s, which is a directory or a device. Name a file", path);
+    const int error = stat_directory(path, &status, W_OK | X_OK);
+    return error ? fail_to_write(context, path, error) : HG_OK;
+}
+
+static bool same_inode(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+bool hg_same_file(const char *first, const char *second) {
+    struct stat a;
+    struct stat b;
+    if (stat(first, &a) == 0 && stat(second, &b) == 0)
+        return same_inode(&a, &b);
+    return strcmp(last_component(first), last_component(second)) == 0 &&
+           stat_directory(first, &a, F_OK) == 0 && stat_directory(second, &b, F_OK) == 0 &&
+           same_inode(&a, &b);
+}
+
+/* The lock has a file of its own, since HDF5 and MPI-IO lock the files that they write. */
+static hg_status take_ownership(hg_draft *draft) {
+    hg_context *context = draft->comm->context;
+    HG_TRY(hg_check_writable(context, draft->target));
+    draft->lock = open(draft->lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (draft->lock < 0)
+        return fail_to_write(context, draft->target, errno);
+    struct stat held;
+    struct stat named;
+    /* Any other failure of flock means a file system without locks. */
+    if ((flock(draft->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) ||
+        fstat(draft->lock, &held) != 0 || stat(draft->lock_path, &named) != 0 ||
+        !same_inode(&held, &named)) {
+        close(draft->lock);
+        return hg_fail(context, HG_SYSTEM,
+                       "another run is writing %s. Wait for it, or choose another name",
+                       draft->target);
+    }
+    draft->is_owner = true;
+    if (unlink(draft->path) != 0 && errno != ENOENT)
+        return fail_to_write(context, draft->path, errno);
+    return HG_OK;
+}
+
+static hg_status open_draft(hg_draft *draft, int flags) {
+    draft->descriptor = open(draft->path, O_WRONLY | O_CLOEXEC | flags, 0666);
+    draft->is_open = draft->descriptor >= 0;
+    if (draft->is_open)
+        return HG_OK;
+    if (errno == ENOENT && !draft->is_owner)
+        return hg_fail(draft->comm->context, HG_SYSTEM,
+                       "rank %d cannot see %s. Write to a file system that all nodes share",
+                       draft->comm->rank, draft->path);
+    return fail_to_write(draft->comm->context, draft->target, errno);
+}
+
+hg_status hg_draft_begin(const hg_comm *comm, const char *target, hg_draft *draft) {
+    *draft = (hg_draft){.comm = comm};
+    snprintf(draft->target, sizeof draft->target, "%s", target);
+    snprintf(draft->path, sizeof draft->path, "%s.partial", draft->target);
+    snprintf(draft->lock_path, sizeof draft->lock_path, "%s.lock", draft->target);
+    const bool leads = comm->rank == 0;
+    HG_TRY(hg_agree(comm, leads ? take_ownership(draft) : HG_OK));
+    HG_TRY(hg_agree(comm, leads ? open_draft(draft, O_CREAT | O_EXCL) : HG_OK));
+    return hg_agree(comm, leads ? HG_OK : open_draft(draft, 0));
+}
+
+hg_status hg_draft_write(hg_draft *draft, int64_t offset, const void *data, size_t bytes) {
+    for (size_t done = 0; done < bytes;) {
+        const ssize_t written = pwrite(draft->descriptor, (const char *)data + done, bytes - done,
+                                       offset + (int64_t)done);
+        if (written < 0 && errno != EINTR)
+            return fail_to_write(draft->comm->context, draft->target, errno);
+        done += (size_t)HG_MAX(written, 0);
+    }
+    return HG_OK;
+}
+
+hg_status hg_draft_reserve(hg_draft *draft, int64_t bytes) {
+    hg_status status = HG_OK;
+    if (draft->is_owner && fallocate(draft->descriptor, FALLOC_FL_KEEP_SIZE, 0, bytes) != 0 &&
+        (errno == ENOSPC || errno == EDQUOT || errno == EFBIG))
+        status = fail_to_write(draft->comm->context, draft->target, errno);
+    return hg_agree(draft->comm, status);
+}
+
+/* Truncating to the present length returns what hg_draft_reserve claimed beyond it. */
+static hg_status publish(hg_draft *draft, bool replace) {
+    hg_context *context = draft->comm->context;
+    struct stat status;
+    if (!replace && lstat(draft->target, &status) == 0)
+        return hg_fail(context, HG_BAD_INPUT,
+                       "%s exists already, and was kept. Choose another name, or add --overwrite",
+                       draft->target);
+    if (stat(draft->path, &status) != 0 || truncate(draft->path, status.st_size) != 0 ||
+        rename(draft->path, draft->target) != 0)
+        return fail_to_write(context, draft->target, errno);
+    return HG_OK;
+}
+
+hg_status hg_draft_commit(hg_draft *draft, bool replace) {
+    int error = fsync(draft->descriptor) == 0 || errno == EINVAL ? 0 : errno;
+    draft->is_open = false;
+    if (close(draft->descriptor) != 0 && !error)
+        error = errno;
+    HG_TRY(hg_agree(draft->comm,
+                    error ? fail_to_write(draft->comm->context, draft->target, error) : HG_OK));
+    return hg_agree(draft->comm, draft->is_owner ? publish(draft, replace) : HG_OK);
+}
+
+void hg_draft_abandon(const hg_draft *draft) {
+    if (draft->is_open || draft->is_owner) {
+        unlink(draft->path);
+        unlink(draft->lock_path);
+    }
+}
+
+void hg_draft_end(hg_draft *draft) {
+    if (draft->is_open)
+        close(draft->descriptor);
+    if (draft->is_owner) {
+        hg_draft_abandon(draft);
+        close(draft->lock);
+    }
+    draft->is_open = draft->is_owner = false;
+}
