@@ -12,6 +12,8 @@ find_package(PkgConfig REQUIRED)
 add_subdirectory(core)
 add_subdirectory(comm)
 add_subdirectory(batched)
+add_subdirectory(io)
+add_subdirectory(app)
 
 option(HALOGRID_TESTS "Build the tests" ON)
 if(HALOGRID_TESTS)

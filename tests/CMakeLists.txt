@@ -38,3 +38,4 @@ function(halogrid_test name)
 endfunction()
 
 add_subdirectory(core)
+add_subdirectory(cli)

@@ -1,0 +1,34 @@
+set(back_ends "cpu (OpenMP)")
+if(HALOGRID_WITH_CUDA)
+  list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
+  string(APPEND back_ends ", gpu (CUDA ${CUDAToolkit_VERSION} for ${architectures})")
+endif()
+set(libraries "")
+foreach(library FFTW UCX INIH)
+  if(${library}_VERSION)
+    string(APPEND libraries "${library}: ${${library}_VERSION}\\n")
+  endif()
+endforeach()
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/build_info.h.in
+  "#define HG_RELEASE \"${PROJECT_VERSION}\"\n#define HG_COMMIT \"@commit@\"\n"
+  "#define HG_BACK_ENDS \"${back_ends}\"\n#define HG_LIBRARIES \"${libraries}\"\n")
+add_custom_target(build_info
+  COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DTEMPLATE=build_info.h.in
+          -DOUTPUT=build_info.h -P ${PROJECT_SOURCE_DIR}/cmake/WriteBuildInfo.cmake
+  BYPRODUCTS build_info.h VERBATIM)
+
+# The program without its tasks, so that tests can link it with tasks of their own.
+halogrid_module(app
+  SOURCES command_check.c command_run.c config.c config_parse.c job.c key_values.c keys.c main.c
+          session.c version.c
+  USES hg_io)
+add_dependencies(hg_app build_info)
+target_include_directories(hg_app PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+add_executable(halogrid
+  tasks.c
+)
+target_link_libraries(halogrid PRIVATE
+  hg_app
+)
+set_target_properties(halogrid PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,20 @@
+/* What `run` and `check` do alike for one result file. Nothing here is collective. */
+#ifndef HG_APP_JOB_H
+#define HG_APP_JOB_H
+
+#include "app/task.h"
+
+enum { HG_FORMAT_VERSION = 1 };
+
+/* A job that has not been checked yet. Release its pool at the end. */
+hg_job hg_job_make(hg_context *context, hg_config *config, int ranks, int rank, bool overwrite);
+
+/* The task's `check`; then that the job fits in memory, and that its outputs can be written and
+ * would replace no input. */
+hg_status hg_job_check(hg_job *job);
+
+/* Sets `*finished` if the result file exists with the config's physics. Any other file under that
+ * name is HG_BAD_INPUT. */
+hg_status hg_job_find_result(hg_job *job, bool *finished);
+
+#endif

@@ -1,0 +1,128 @@
+#include "app/keys.h"
+
+#include "app/task.h"
+
+#include <string.h>
+
+#define KEY(section_name, key_name, key_type, text)                                                \
+    .section = #section_name, .name = #key_name,                                                   \
+    .offset = offsetof(hg_config, section_name.key_name), .type = HG_KEY_##key_type,               \
+    .meaning = (text)
+#define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
+
+static bool generates(const hg_config *config) {
+    return hg_config_has(config, &config->gauge.start) && config->gauge.start == HG_START_HEATBATH;
+}
+#define IF_GENERATED .applies = generates, .condition = "gauge.start = heatbath"
+
+static bool saves(const hg_config *config) {
+    return config->gauge.save != NULL;
+}
+#define IF_SAVED .applies = saves, .condition = "gauge.save"
+
+static bool smears(const hg_config *config) {
+    bool gaussian = config->source.type == HG_CONFIG_GAUSSIAN;
+    for (int i = 0; i < config->measure.sinks.count; i++)
+        gaussian |= config->measure.sinks.values[i] == HG_CONFIG_GAUSSIAN;
+    return gaussian;
+}
+#define IF_SMEARED .applies = smears, .condition = "a gaussian source or sink"
+
+static bool coarsens(const hg_config *config) {
+    return config->solver.method == HG_CONFIG_MULTIGRID;
+}
+#define IF_MULTIGRID .applies = coarsens, .condition = "solver.method = multigrid"
+
+/* The keys of a section stand together. */
+const hg_key hg_keys[] = {
+    {KEY(run, task, CHOICE, "What to compute"), .fallback = "propagator", .physics = true},
+    {KEY(run, output, OUTPUT, "The result file; by default the config's name, ending in .h5"),
+     .optional = true},
+    {KEY(run, device, CHOICE, "Where to compute; auto takes GPUs if every rank has one"),
+     CHOICES("auto", "gpu", "cpu"), .fallback = "auto"},
+    {KEY(run, seed, SEED, "Seeds all random numbers, which do not depend on the rank count"),
+     .fallback = "1", .physics = true},
+
+    {KEY(lattice, size, INTEGERS, "Even extents x y z t; optional where the gauge file has them"),
+     .length = 4, .least = 2, .most = 4096, .optional = true, .physics = true, .from_file = true},
+    {KEY(lattice, ranks, INTEGERS, "The process grid x y z t, which must divide the size"),
+     .length = 4, .least = 1, .most = 2048, .fallback = "auto"},
+
+    {KEY(gauge, file, INPUT, "The gauge field; its format is found from its content"),
+     .alternative = "start", .physics = true},
+    {KEY(gauge, start, CHOICE, "Makes a quenched field from unit links, or leaves them unit"),
+     CHOICES("heatbath", "unit"), .alternative = "file", .physics = true},
+    {KEY(gauge, beta, REAL, "The coupling of Wilson's gauge action"), .positive = true,
+     .most = 1000, IF_GENERATED, .physics = true},
+    {KEY(gauge, sweeps, INTEGER, "Sweeps, each one heatbath and four overrelaxation passes"),
+     .most = 1e7, .fallback = "200", IF_GENERATED, .physics = true},
+    {KEY(gauge, save, OUTPUT, "Saves the field to this file"), .optional = true, .physics = true},
+    {KEY(gauge, save_format, CHOICE, "The format of the saved field"),
+     CHOICES("nersc", "ildg", "hdf5"), .fallback = "nersc", IF_SAVED, .physics = true},
+
+    {KEY(quark, kappa, REALS, "The hopping parameter of each quark, 1 / (2 (4 + mass))"),
+     .positive = true, .most = 1, .alternative = "mass", .physics = true},
+    {KEY(quark, mass, REALS, "The bare mass of each quark"), .least = -3.5, .most = 1e6,
+     .alternative = "kappa", .physics = true},
+    {KEY(quark, csw, REAL, "The clover coefficient"), .least = -100, .most = 100, .fallback = "0",
+     .physics = true},
+    {KEY(quark, boundary_t, CHOICE, "The quarks' boundary condition in time"),
+     CHOICES("antiperiodic", "periodic"), .fallback = "antiperiodic", .physics = true},
+
+    {KEY(source, type, CHOICE, "The shape of the sources"), CHOICES("point", "gaussian"),
+     .fallback = "point", .physics = true},
+    {KEY(source, position, INTEGERS, "x y z t of each source, counted from 0"), .group = 4,
+     .fallback = "0 0 0 0", .physics = true},
+    {KEY(source, width, REAL, "The width of Gaussian smearing, of sources and sinks"),
+     .positive = true, .most = 1000, IF_SMEARED, .physics = true},
+    {KEY(source, steps, INTEGER, "Smearing steps; fewer than 1.5 width^2 are unstable"), .least = 1,
+     .most = 1e7, IF_SMEARED, .physics = true},
+
+    {KEY(solver, method, CHOICE, "The solver of the Dirac equation"),
+     CHOICES("multigrid", "bicgstab", "cg"), .fallback = "multigrid"},
+    {KEY(solver, tolerance, REAL, "The bound on the true residual |b - Dx| / |b|"),
+     .positive = true, .most = 0.5, .fallback = "1e-10", .physics = true},
+    {KEY(solver, max_iterations, INTEGER, "A solve that needs more iterations fails"), .least = 1,
+     .fallback = "10000"},
+    {KEY(solver, batch, INTEGER, "Right-hand sides solved together; auto is 12 if memory allows"),
+     .least = 1, .most = 12, .fallback = "auto"},
+
+    {KEY(multigrid, levels, INTEGER, "Levels, the fine one included"), .least = 2, .most = 4,
+     .fallback = "auto", IF_MULTIGRID},
+    {KEY(multigrid, block, INTEGERS, "The aggregates' extents x y z t, for each coarsening"),
+     .group = 4, .least = 1, .most = 4096, .fallback = "auto", IF_MULTIGRID},
+    {KEY(multigrid, vectors, INTEGERS, "Near-null vectors, for each coarsening"), .least = 1,
+     .fallback = "auto", IF_MULTIGRID},
+
+    {KEY(measure, max_momentum2, INTEGER,
+         "Projects onto all integer momenta n with n.n up to this"),
+     .fallback = "0", .physics = true},
+    {KEY(measure, sinks, CHOICES, "The shapes of the sinks"), CHOICES("point", "gaussian"),
+     .fallback = "point", .physics = true},
+    {KEY(measure, save_propagator, FLAG, "Writes the propagators into the result file"),
+     .fallback = "no", .physics = true},
+};
+const int hg_key_count = HG_COUNT_OF(hg_keys);
+_Static_assert(HG_COUNT_OF(hg_keys) <= HG_MAX_KEYS, "raise HG_MAX_KEYS");
+
+const char *hg_key_choice(const hg_key *key, int index) {
+    if (key->offset == offsetof(hg_config, run.task))
+        return hg_tasks[index] ? hg_tasks[index]->name : NULL;
+    return key->choices ? key->choices[index] : NULL;
+}
+
+bool hg_key_in_task(const hg_key *key, const hg_config *config) {
+    if (strcmp(key->section, "run") == 0)
+        return true;
+    if (!hg_config_has(config, &config->run.task))
+        return false;
+    const hg_task *task = hg_tasks[config->run.task];
+    for (int i = 0; i < HG_COUNT_OF(task->sections) && task->sections[i]; i++)
+        if (strcmp(task->sections[i], key->section) == 0)
+            return true;
+    return false;
+}
+
+bool hg_key_applies(const hg_key *key, const hg_config *config) {
+    return hg_key_in_task(key, config) && (!key->applies || key->applies(config));
+}

@@ -1,0 +1,138 @@
+#include "app/commands.h"
+#include "app/config.h"
+
+#include <hdf5.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char HELP[] =
+    "halogrid: lattice QCD multigrid, distributed FFTs and batched factorizations\n"
+    "\n"
+    "Usage:\n"
+    "  [mpirun -n N | srun] halogrid run CONFIG [--set section.key=value]... [--overwrite]\n"
+    "      Runs the config's task, and writes its result as HDF5.\n"
+    "  halogrid check CONFIG [--ranks N] [--set section.key=value]...\n"
+    "      Validates it; prints it with defaults, the process grid and the memory per rank.\n"
+    "  halogrid keys\n"
+    "      Prints every config key with its type, default and meaning.\n"
+    "  halogrid --help | --version\n"
+    "\n"
+    "Options:\n"
+    "  --set section.key=value   Overrides a key of the config. An empty value removes it.\n"
+    "  --overwrite               Replaces finished results, instead of skipping or refusing.\n"
+    "  --ranks N                 The rank count to check for.\n"
+    "\n"
+    "Exit status: 0 done; 2 bad input; 3 numerical failure; 4 out of memory, or an I/O or\n"
+    "device failure.\n";
+
+/* Matches `--name value` and `--name=value`. `*value` is NULL if it is missing. */
+static bool take_option(char ***cursor, const char *name, char **value) {
+    char *word = **cursor;
+    const size_t length = strlen(name);
+    if (strncmp(word, name, length) != 0 || (word[length] && word[length] != '='))
+        return false;
+    *value = word[length] ? word + length + 1 : (*cursor)[1] ? *++*cursor : NULL;
+    return true;
+}
+
+static hg_status parse_ranks(hg_context *context, const char *text, int *ranks) {
+    enum { MAX_RANKS = 1 << 20 };
+    int64_t count = 0;
+    if (!text || hg_parse_integer(context, text, &count) != HG_OK || count < 1 || count > MAX_RANKS)
+        return hg_fail(context, HG_BAD_INPUT, "--ranks needs a whole number from 1 to %d",
+                       MAX_RANKS);
+    *ranks = (int)count;
+    return HG_OK;
+}
+
+/* `words` starts with the command. The settings are gathered in the part already read. */
+static hg_status parse_arguments(hg_context *context, char **words, hg_arguments *arguments) {
+    const char *command = words[0];
+    *arguments = (hg_arguments){.settings = {.values = words}};
+    for (char **cursor = words + 1; *cursor; cursor++) {
+        char *value = NULL;
+        if (take_option(&cursor, "--set", &value)) {
+            if (!value)
+                return hg_fail(context, HG_BAD_INPUT, "--set needs section.key=value");
+            arguments->settings.values[arguments->settings.count++] = value;
+        } else if (strcmp(command, "check") == 0 && take_option(&cursor, "--ranks", &value)) {
+            HG_TRY(parse_ranks(context, value, &arguments->ranks));
+        } else if (strcmp(*cursor, "--overwrite") == 0) {
+            arguments->overwrite = true;
+        } else if (**cursor == '-' || arguments->file) {
+            return hg_fail(context, HG_BAD_INPUT, "%s does not take '%s'. See halogrid --help",
+                           command, *cursor);
+        } else {
+            arguments->file = *cursor;
+        }
+    }
+    if (!arguments->file)
+        return hg_fail(context, HG_BAD_INPUT, "%s needs a file. See halogrid --help", command);
+    return HG_OK;
+}
+
+static hg_status run_with_mpi(char **words,
+                              hg_status (*command)(hg_session *, const hg_arguments *)) {
+    hg_session session;
+    hg_session_begin(&session);
+    hg_arguments arguments;
+    hg_status status = parse_arguments(&session.context, words, &arguments);
+    status = status == HG_OK ? command(&session, &arguments) : hg_session_report(&session, status);
+    hg_session_end(&session);
+    return status;
+}
+
+static hg_status run_alone(hg_context *context, char **words) {
+    const char *command = words[0];
+    if (!command)
+        return hg_fail(context, HG_BAD_INPUT, "no command was given.\n\n%s", HELP);
+    if (strcmp(command, "check") == 0) {
+        hg_arguments arguments;
+        HG_TRY(parse_arguments(context, words, &arguments));
+        HG_TRY(hg_command_check(context, &arguments));
+    } else if (strcmp(command, "keys") == 0) {
+        hg_print_keys(stdout);
+    } else if (strcmp(command, "--version") == 0) {
+        hg_print_version(stdout);
+    } else {
+        return hg_fail(context, HG_BAD_INPUT, "unknown command '%s'. See halogrid --help", command);
+    }
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return hg_fail(context, HG_SYSTEM, "cannot write to standard output");
+    return HG_OK;
+}
+
+/* A command that starts no MPI learns from the launcher whether it is a copy that must be quiet. */
+static bool is_later_rank(void) {
+    static const char *const VARIABLES[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"};
+    for (int i = 0; i < HG_COUNT_OF(VARIABLES); i++) {
+        const char *rank = getenv(VARIABLES[i]);
+        if (rank)
+            return strcmp(rank, "0") != 0;
+    }
+    return false;
+}
+
+int main(int argc, char **argv) {
+    /* HDF5's exit handler crashes on a file that it could not close. */
+    H5dont_atexit();
+    /* A file-size limit then fails the write, which is reported. */
+    signal(SIGXFSZ, SIG_IGN);
+
+    bool wants_help = false;
+    for (int i = 1; i < argc; i++)
+        wants_help |= strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0;
+    if (!wants_help && argc > 1 && strcmp(argv[1], "run") == 0)
+        return (int)run_with_mpi(argv + 1, hg_command_run);
+    if (is_later_rank())
+        return HG_OK;
+    if (wants_help)
+        return fputs(HELP, stdout) < 0 ? HG_SYSTEM : HG_OK;
+
+    hg_context context;
+    hg_context_init(&context, stdout);
+    const hg_status status = hg_print_failure(&context, run_alone(&context, argv + 1));
+    hg_context_destroy(&context);
+    return (int)status;
+}

@@ -1,0 +1,2 @@
+add_executable(halogrid_faulty faulty_task.c)
+target_link_libraries(halogrid_faulty PRIVATE hg_app)
