@@ -1,1 +1,2 @@
 halogrid_test(core SOURCES test_core.c RANKS 1 3)
+halogrid_test(tuning_cache SOURCES test_tuning_cache.c RANKS 3 CPU_ONLY)
