@@ -1,3 +1,4 @@
 halogrid_module(comm
-  SOURCES comm.c exchange.c grid.c
+  SOURCES channel.c channel_round.c comm.c exchange.c grid.c peer_map.c transport.c
   USES hg_core MPI::MPI_C)
+target_sources(hg_comm PRIVATE ucx_absent.c)

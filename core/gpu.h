@@ -11,6 +11,9 @@ typedef struct {
     const char *(*free_bytes)(size_t *bytes);
     const char *(*allocate)(void **memory, size_t bytes, bool pinned_host);
     const char *(*release)(void *memory, bool pinned_host);
+    const char *(*share)(void *memory, char handle[64]);
+    const char *(*map)(const char handle[64], void **memory);
+    const char *(*unmap)(void *memory);
     const char *(*copy)(void *to, const void *from, size_t bytes, hg_stream stream);
     const char *(*zero)(void *memory, size_t bytes, hg_stream stream);
     const char *(*last_error)(void);

@@ -45,6 +45,25 @@ static const char *release(void *memory, bool pinned_host) {
     return describe(pinned_host ? cudaFreeHost(memory) : cudaFree(memory));
 }
 
+_Static_assert(sizeof(cudaIpcMemHandle_t) == 64, "an IPC handle has 64 bytes");
+
+static const char *share(void *memory, char handle[64]) {
+    cudaIpcMemHandle_t made = {{0}};
+    const cudaError_t error = cudaIpcGetMemHandle(&made, memory);
+    memcpy(handle, &made, sizeof made);
+    return describe(error);
+}
+
+static const char *map(const char handle[64], void **memory) {
+    cudaIpcMemHandle_t given;
+    memcpy(&given, handle, sizeof given);
+    return describe(cudaIpcOpenMemHandle(memory, given, cudaIpcMemLazyEnablePeerAccess));
+}
+
+static const char *unmap(void *memory) {
+    return describe(cudaIpcCloseMemHandle(memory));
+}
+
 static const char *copy(void *to, const void *from, size_t bytes, hg_stream stream) {
     return describe(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream));
 }
@@ -129,6 +148,9 @@ const hg_gpu_runtime hg_gpu = {
     .free_bytes = free_bytes,
     .allocate = allocate,
     .release = release,
+    .share = share,
+    .map = map,
+    .unmap = unmap,
     .copy = copy,
     .zero = zero,
     .last_error = last_error,

@@ -1,0 +1,223 @@
+/* Moves a channel's messages. The host polls: it posts a send when the device has produced the
+ * data, and queues an upload when a receive completes, so that no step waits for a whole round. */
+#include "comm/transport_private.h"
+
+#include <sched.h>
+
+/* Packets' tags start at 1. */
+enum { NOTICE_TAG = 0 };
+
+/* Shared-memory MPI copies every matched message before it returns. With all receives posted at
+ * once, the first upload would wait for the last message. */
+enum { GROUPS_EXPECTED_AT_ONCE = 2 };
+
+static hg_context *context_of(const hg_channel *c) {
+    return c->transport->comm->context;
+}
+
+static bool goes_by_ucx(const hg_channel *c, const hg_packet *packet) {
+    return c->transport->ucx && packet->bytes > 0;
+}
+
+static hg_status post(hg_channel *c, hg_lane *lane, hg_packet *p) {
+    const bool is_send = lane == &c->out;
+    char *data = p->bytes > 0 ? (lane->host ? lane->host : lane->device) + p->offset : NULL;
+    p->pending = true;
+    if (goes_by_ucx(c, p)) {
+        const hg_ucx_message message = {
+            p->rail, p->peer, c->id, p->tag, data, p->bytes, &lane->registration};
+        if (is_send)
+            c->transport->rail_bytes[p->rail] += (int64_t)p->bytes;
+        return hg_ucx_post(c->transport->ucx, is_send, &message, &p->ucx);
+    }
+    if (is_send)
+        HG_TRY_MPI(context_of(c),
+                   MPI_Isend(data, (int)p->bytes, MPI_BYTE, p->peer, p->tag, c->mpi, &p->mpi));
+    else
+        HG_TRY_MPI(context_of(c),
+                   MPI_Irecv(data, (int)p->bytes, MPI_BYTE, p->peer, p->tag, c->mpi, &p->mpi));
+    return HG_OK;
+}
+
+static hg_status post_group(hg_channel *c, hg_lane *lane, int group) {
+    for (int i = lane->group_start[group]; i < lane->group_start[group + 1]; i++)
+        HG_TRY(post(c, lane, &lane->packets[i]));
+    return HG_OK;
+}
+
+static hg_status test(hg_channel *c, hg_packet *packet) {
+    int complete = 0;
+    if (goes_by_ucx(c, packet)) {
+        HG_TRY(hg_ucx_test(c->transport->ucx, &packet->ucx));
+        complete = !packet->ucx;
+    } else {
+        HG_TRY_MPI(context_of(c), MPI_Test(&packet->mpi, &complete, MPI_STATUS_IGNORE));
+    }
+    packet->pending = !complete;
+    return HG_OK;
+}
+
+/* Whether packet `i` is the round's first with its peer, and that peer is mapped. */
+static bool opens_mapped_peer(const hg_channel *c, const hg_lane *lane, int i) {
+    if (lane->packets[i].bytes > 0)
+        return false;
+    for (int earlier = i - 1; earlier >= lane->group_start[c->round.first]; earlier--)
+        if (lane->packets[earlier].peer == lane->packets[i].peer)
+            return false;
+    return true;
+}
+
+/* For the outgoing lane, expects a notice from each mapped peer; for the other, sends one. */
+static hg_status post_notices(hg_channel *c, const hg_lane *lane) {
+    for (int i = lane->group_start[c->round.first]; i < lane->group_start[c->round.end]; i++) {
+        if (!opens_mapped_peer(c, lane, i))
+            continue;
+        const int peer = lane->packets[i].peer;
+        MPI_Request *request = &c->notices[c->round.notices++];
+        if (lane == &c->out)
+            HG_TRY_MPI(context_of(c),
+                       MPI_Irecv(NULL, 0, MPI_BYTE, peer, NOTICE_TAG, c->mpi, request));
+        else
+            HG_TRY_MPI(context_of(c),
+                       MPI_Isend(NULL, 0, MPI_BYTE, peer, NOTICE_TAG, c->mpi, request));
+    }
+    return HG_OK;
+}
+
+static hg_status advance_sends(hg_channel *c) {
+    hg_round *round = &c->round;
+    for (; round->sent < round->released; round->sent++) {
+        bool is_ready = false;
+        HG_TRY(hg_event_is_done(context_of(c), c->out.done[round->sent], &is_ready));
+        if (!is_ready)
+            break;
+        HG_TRY(post_group(c, &c->out, round->sent));
+    }
+    return HG_OK;
+}
+
+static hg_status collect_oldest_group(hg_channel *c) {
+    hg_lane *in = &c->in;
+    const int group = c->round.arrived;
+    bool is_whole = true;
+    for (int i = in->group_start[group]; i < in->group_start[group + 1]; i++) {
+        hg_packet *packet = &in->packets[i];
+        if (!packet->pending)
+            continue;
+        HG_TRY(test(c, packet));
+        if (packet->pending)
+            is_whole = false;
+        else if (in->host && packet->bytes > 0)
+            HG_TRY(hg_copy_on(context_of(c), in->copies, in->device + packet->offset,
+                              in->host + packet->offset, packet->bytes));
+    }
+    if (!is_whole)
+        return HG_OK;
+    c->round.arrived++;
+    return in->host ? hg_event_record(context_of(c), in->done[group], in->copies) : HG_OK;
+}
+
+static hg_status advance_receives(hg_channel *c) {
+    hg_round *round = &c->round;
+    if (!round->is_free) {
+        HG_TRY(hg_event_is_done(context_of(c), c->buffer_free, &round->is_free));
+        if (!round->is_free)
+            return HG_OK;
+        HG_TRY(post_notices(c, &c->in));
+    }
+    if (round->arrived < round->expected)
+        HG_TRY(collect_oldest_group(c));
+    if (round->expected < HG_MIN(round->end, round->arrived + GROUPS_EXPECTED_AT_ONCE))
+        HG_TRY(post_group(c, &c->in, round->expected++));
+    return HG_OK;
+}
+
+static hg_status advance(hg_channel *c) {
+    HG_TRY(advance_sends(c));
+    return advance_receives(c);
+}
+
+/* One turn of a waiting loop. Yielding costs little, and lets ranks share a core. */
+static hg_status poll_once(hg_channel *c) {
+    (void)sched_yield();
+    return advance(c);
+}
+
+hg_status hg_channel_start(hg_channel *c, int first_group, int group_count) {
+    c->round = (hg_round){.first = first_group,
+                          .end = first_group + group_count,
+                          .released = first_group,
+                          .sent = first_group,
+                          .expected = first_group,
+                          .arrived = first_group};
+    hg_context *context = context_of(c);
+    HG_TRY(hg_event_record(context, c->buffer_free, context->device.stream));
+    HG_TRY(post_notices(c, &c->out));
+    return advance(c);
+}
+
+hg_status hg_channel_await_peers(hg_channel *c) {
+    if (!c->maps_peers)
+        return HG_OK;
+    for (;;) {
+        int all_heard = 0;
+        HG_TRY_MPI(context_of(c),
+                   MPI_Testall(c->round.notices, c->notices, &all_heard, MPI_STATUSES_IGNORE));
+        if (all_heard)
+            return HG_OK;
+        HG_TRY(poll_once(c));
+    }
+}
+
+hg_status hg_channel_send_next(hg_channel *c, hg_stream stream) {
+    hg_context *context = context_of(c);
+    hg_lane *out = &c->out;
+    const int group = c->round.released++;
+    if (out->host) {
+        HG_TRY(hg_event_record(context, c->written, stream));
+        HG_TRY(hg_stream_wait(context, out->copies, c->written));
+        stream = out->copies;
+        for (int i = out->group_start[group]; i < out->group_start[group + 1]; i++) {
+            const hg_packet *packet = &out->packets[i];
+            if (packet->bytes > 0)
+                HG_TRY(hg_copy_on(context, stream, out->host + packet->offset,
+                                  out->device + packet->offset, packet->bytes));
+        }
+    }
+    HG_TRY(hg_event_record(context, out->done[group], stream));
+    return advance(c);
+}
+
+hg_status hg_channel_await_event(hg_channel *c, hg_event event) {
+    for (;;) {
+        bool happened = false;
+        HG_TRY(hg_event_is_done(context_of(c), event, &happened));
+        if (happened)
+            return HG_OK;
+        HG_TRY(poll_once(c));
+    }
+}
+
+hg_status hg_channel_receive(hg_channel *c, int group) {
+    hg_context *context = context_of(c);
+    HG_TRY(advance(c));
+    while (c->round.arrived <= group)
+        HG_TRY(poll_once(c));
+    return c->in.host ? hg_stream_wait(context, context->device.stream, c->in.done[group]) : HG_OK;
+}
+
+hg_status hg_channel_finish(hg_channel *c) {
+    const hg_round *round = &c->round;
+    while (round->sent < round->end)
+        HG_TRY(poll_once(c));
+    for (int i = c->out.group_start[round->first]; i < c->out.group_start[round->end]; i++) {
+        hg_packet *packet = &c->out.packets[i];
+        HG_TRY(test(c, packet));
+        while (packet->pending) {
+            (void)sched_yield();
+            HG_TRY(test(c, packet));
+        }
+    }
+    HG_TRY_MPI(context_of(c), MPI_Waitall(round->notices, c->notices, MPI_STATUSES_IGNORE));
+    return c->transport->ucx ? hg_ucx_barrier(c->transport->ucx) : HG_OK;
+}
