@@ -11,6 +11,7 @@ find_package(PkgConfig REQUIRED)
 
 add_subdirectory(core)
 add_subdirectory(comm)
+add_subdirectory(fft3d)
 add_subdirectory(batched)
 add_subdirectory(io)
 add_subdirectory(app)

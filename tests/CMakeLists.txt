@@ -39,3 +39,4 @@ endfunction()
 
 add_subdirectory(core)
 add_subdirectory(cli)
+add_subdirectory(fft3d)

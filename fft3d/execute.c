@@ -1,0 +1,87 @@
+/* The pipeline. Transforms and unpacking run on the context's stream, packing on a second one, and
+ * the channel copies and sends behind that. */
+#include "fft3d/plan.h"
+
+#include "core/timers.h"
+
+typedef struct {
+    hg_fft3d *plan;
+    hg_context *context;
+    char *buffers[3]; /* by hg_buffer */
+} execution;
+
+static hg_status move(const execution *e, const hg_move *what) {
+    return hg_copy_batch_run(e->context, &what->jobs, e->buffers[what->from], e->buffers[what->to],
+                             e->context->device.stream);
+}
+
+static hg_status transform(const execution *e, const hg_step *step, const hg_chunk *chunk) {
+    if (!chunk->transform)
+        return HG_OK;
+    return e->plan->library->run(chunk->transform, e->buffers[step->from] + chunk->from_offset,
+                                 e->buffers[step->to] + chunk->to_offset, e->plan->work);
+}
+
+static hg_status send_chunks(const execution *e, const hg_step *step) {
+    hg_fft3d *plan = e->plan;
+    for (int i = 0; i < step->chunk_count; i++) {
+        HG_TRY(transform(e, step, &step->chunks[i]));
+        HG_TRY(hg_event_record(e->context, plan->transformed, e->context->device.stream));
+        HG_TRY(hg_stream_wait(e->context, plan->packing, plan->transformed));
+        if (i == 0)
+            HG_TRY(hg_channel_await_peers(plan->channel));
+        HG_TRY(hg_copy_batch_run(e->context, &step->chunks[i].pack, e->buffers[step->to],
+                                 hg_channel_send_buffer(plan->channel), plan->packing));
+        HG_TRY(hg_channel_send_next(plan->channel, plan->packing));
+    }
+    /* Unpacking overwrites what packing reads. */
+    HG_TRY(hg_event_record(e->context, plan->packed, plan->packing));
+    return hg_channel_await_event(plan->channel, plan->packed);
+}
+
+static hg_status receive_chunks(const execution *e, const hg_step *step) {
+    hg_fft3d *plan = e->plan;
+    for (int i = 0; i < step->chunk_count; i++) {
+        const double start = hg_now();
+        HG_TRY(hg_channel_receive(plan->channel, step->first_group + i));
+        plan->traffic.seconds_waiting += hg_now() - start;
+        HG_TRY(hg_copy_batch_run(e->context, &step->chunks[i].unpack, e->buffers[HG_IN_RECEIVED],
+                                 e->buffers[HG_IN_OUTPUT], e->context->device.stream));
+    }
+    const double start = hg_now();
+    HG_TRY(hg_channel_finish(plan->channel));
+    plan->traffic.seconds_waiting += hg_now() - start;
+    plan->traffic.bytes_sent += step->bytes_sent;
+    return HG_OK;
+}
+
+static hg_status run_step(const execution *e, const hg_step *step) {
+    HG_TRY(move(e, &step->before));
+    if (!step->exchanges)
+        return transform(e, step, &step->chunks[0]);
+    HG_TRY(hg_channel_start(e->plan->channel, step->first_group, step->chunk_count));
+    HG_TRY(send_chunks(e, step));
+    return receive_chunks(e, step);
+}
+
+static hg_status run(hg_fft3d *plan, const hg_program *program, const void *input, void *output) {
+    hg_context *context = plan->comm->context;
+    if (program->count == 0)
+        return hg_fail(context, HG_BAD_INPUT, "this FFT was not planned for %s transforms",
+                       program->backward ? "backward" : "forward");
+    if (plan->route.problem.is_real && input == output && plan->buffer_bytes > 0)
+        return hg_fail(context, HG_BAD_INPUT, "a real FFT needs separate input and output arrays");
+    const execution e = {
+        plan, context, {(char *)input, output, hg_channel_receive_buffer(plan->channel)}};
+    for (int i = 0; i < program->count; i++)
+        HG_TRY(run_step(&e, &program->steps[i]));
+    return move(&e, &program->after);
+}
+
+hg_status hg_fft3d_forward(hg_fft3d *plan, const void *input, void *output) {
+    return run(plan, &plan->programs[0], input, output);
+}
+
+hg_status hg_fft3d_backward(hg_fft3d *plan, const void *input, void *output) {
+    return run(plan, &plan->programs[1], input, output);
+}

@@ -1,0 +1,141 @@
+/* Decides which buffer holds the data at each step, and plans the local transforms. */
+#include "fft3d/plan.h"
+
+/* The data between two operations. */
+typedef struct {
+    hg_buffer buffer;
+    hg_array array;
+    bool is_real;
+} position;
+
+static hg_status plan_move(hg_fft3d *plan, position *data, hg_buffer to, const hg_array *array,
+                           double scale, hg_move *move) {
+    *move = (hg_move){
+        {.precision = plan->route.problem.precision, .is_real = data->is_real, .scale = scale},
+        data->buffer,
+        to};
+    const hg_copy_job job = hg_copy_job_between(&data->array, array, &array->block);
+    data->buffer = to;
+    data->array = *array;
+    return hg_copy_batch_load(&plan->pool, &job, array->span > 0, &move->jobs);
+}
+
+static bool same_shape(const hg_local_shape *a, const hg_local_shape *b) {
+    return a->rank == b->rank && a->lengths[0] == b->lengths[0] && a->lengths[1] == b->lengths[1] &&
+           a->lengths[2] == b->lengths[2] && a->count == b->count && a->stride == b->stride &&
+           a->real_pitch == b->real_pitch && a->backward == b->backward;
+}
+
+static hg_status find_local_plan(hg_fft3d *plan, const hg_local_shape *shape, void **found) {
+    for (int i = 0; i < plan->local_plan_count; i++) {
+        if (same_shape(&plan->local_plans[i].shape, shape)) {
+            *found = plan->local_plans[i].plan;
+            return HG_OK;
+        }
+    }
+    hg_local_plan *local = &plan->local_plans[plan->local_plan_count++];
+    local->shape = *shape;
+    size_t work_bytes = 0;
+    HG_TRY(plan->library->create(&plan->pool, shape, &local->plan, &work_bytes));
+    plan->work_bytes = HG_MAX(plan->work_bytes, work_bytes);
+    *found = local->plan;
+    return HG_OK;
+}
+
+static hg_status plan_transforms(hg_fft3d *plan, hg_step *step, bool backward, const hg_array *from,
+                                 const hg_array *to) {
+    const hg_station *station = &plan->route.stations[step->station];
+    const hg_array *field = backward ? to : from;
+    hg_local_shape shape = {.stride = field->strides[station->last_dim],
+                            .real_pitch =
+                                step->station == plan->route.real_station ? field->strides[2] : 0,
+                            .precision = plan->route.problem.precision,
+                            .backward = backward};
+    int64_t points = 1;
+    for (int dim = station->first_dim; dim <= station->last_dim; dim++) {
+        shape.lengths[shape.rank++] = plan->route.problem.shape[dim - 1];
+        points *= plan->route.problem.shape[dim - 1];
+    }
+    for (int i = 0; i < step->chunk_count; i++) {
+        const hg_block part = hg_station_chunk(station, &field->block, i, step->chunk_count);
+        shape.count = hg_block_volume(&part) / points;
+        if (shape.count == 0)
+            continue;
+        hg_chunk *chunk = &step->chunks[i];
+        chunk->from_offset = hg_array_offset(from, &part);
+        chunk->to_offset = hg_array_offset(to, &part);
+        HG_TRY(find_local_plan(plan, &shape, &chunk->transform));
+    }
+    return HG_OK;
+}
+
+/* Real transforms are the awkward ones. In place they need padded rows, which the caller's arrays
+ * lack; out of place the backward one destroys its input, and cuFFT wants each chunk of reals
+ * aligned like a complex number. */
+static hg_status place_real_transform(hg_fft3d *plan, hg_step *step, bool backward,
+                                      position *data) {
+    if (!backward) {
+        const hg_array padded =
+            hg_route_array(&plan->route, step->station, HG_FIELD_SIDE, plan->comm->rank, true);
+        const bool misaligned = step->chunk_count > 1 && plan->route.problem.shape[2] % 2 == 1;
+        if (data->buffer == HG_IN_INPUT && misaligned)
+            return plan_move(plan, data, HG_IN_OUTPUT, &padded, 1, &step->before);
+    } else if (data->buffer == HG_IN_INPUT) {
+        const hg_array same = data->array;
+        if (step->exchanges)
+            return plan_move(plan, data, HG_IN_OUTPUT, &same, 1, &step->before);
+        return plan_move(plan, data, HG_IN_RECEIVED, &same, hg_backward_scale(&plan->route.problem),
+                         &step->before);
+    } else if (data->buffer == HG_IN_OUTPUT && !step->exchanges) {
+        step->to = HG_IN_RECEIVED;
+    }
+    return HG_OK;
+}
+
+static hg_status plan_step(hg_fft3d *plan, hg_step *step, bool backward, position *data) {
+    const hg_route *route = &plan->route;
+    step->chunk_count = step->exchanges ? plan->choices.chunks : 1;
+    HG_TRY(HG_ALLOCATE(&plan->pool, HG_HOST, step->chunks, step->chunk_count));
+    if (route->stations[step->station].last_dim == 0) {
+        step->from = step->to = data->buffer;
+        return HG_OK;
+    }
+    step->to = HG_IN_OUTPUT;
+    if (step->station == route->real_station)
+        HG_TRY(place_real_transform(plan, step, backward, data));
+    step->from = data->buffer;
+
+    const hg_side side = backward ? HG_FIELD_SIDE : HG_SPECTRUM_SIDE;
+    const hg_array from = data->array;
+    *data = (position){
+        step->to, hg_route_array(route, step->station, side, plan->comm->rank, step->exchanges),
+        hg_route_holds_reals(route, step->station, side)};
+    return plan_transforms(plan, step, backward, &from, &data->array);
+}
+
+hg_status hg_plan_program(hg_fft3d *plan, hg_program *program, hg_schedule *schedule) {
+    const hg_route *route = &plan->route;
+    const bool backward = program->backward;
+    const hg_side enters = backward ? HG_SPECTRUM_SIDE : HG_FIELD_SIDE;
+    position data = {.buffer = HG_IN_INPUT};
+    program->count = route->count;
+    for (int i = 0; i < route->count; i++) {
+        hg_step *step = &program->steps[i];
+        step->station = backward ? route->count - 1 - i : i;
+        step->exchanges = i < route->count - 1;
+        data.array = hg_route_array(route, step->station, enters, plan->comm->rank, i > 0);
+        data.is_real = hg_route_holds_reals(route, step->station, enters);
+        HG_TRY(hg_agree(plan->comm, plan_step(plan, step, backward, &data)));
+        if (step->exchanges)
+            HG_TRY(hg_plan_exchange(plan, program, step, &data.array, schedule, &data.buffer));
+    }
+
+    /* Otherwise the scale has come free with a copy on the way. */
+    const bool unscaled = backward && route->count == 1 && !route->problem.is_real;
+    const double scale = unscaled ? hg_backward_scale(&route->problem) : 1;
+    if (data.buffer == HG_IN_OUTPUT && scale == 1)
+        return HG_OK;
+    const hg_array result = data.array;
+    return hg_agree(plan->comm,
+                    plan_move(plan, &data, HG_IN_OUTPUT, &result, scale, &program->after));
+}

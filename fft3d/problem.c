@@ -1,0 +1,107 @@
+#include "fft3d/problem.h"
+
+#include <inttypes.h>
+
+/* Keeps every count of bytes, padding included, within 63 bits. */
+static const double MAX_POINTS = 0x1p56;
+
+static hg_status check_agreement(const hg_comm *comm, const hg_fft3d_problem *p,
+                                 const hg_fft3d_choices *c) {
+    const int64_t own[] = {p->shape[0],   p->shape[1],       p->shape[2],
+                           p->batch,      p->precision,      p->is_real,
+                           p->directions, p->box != NULL,    p->spectrum_box != NULL,
+                           c->layout,     c->pencil_rows,    c->chunks,
+                           c->peer_order, c->transport.kind, c->transport.rail_rule};
+    enum { COUNT = HG_COUNT_OF(own) };
+    int64_t extremes[2][COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        extremes[0][i] = own[i];
+        extremes[1][i] = ~own[i];
+    }
+    HG_TRY(hg_allreduce(comm, extremes, 2 * (size_t)COUNT, MPI_INT64_T, MPI_MAX));
+    for (int i = 0; i < COUNT; i++)
+        if (extremes[0][i] != ~extremes[1][i])
+            return hg_fail(comm->context, HG_BAD_INPUT,
+                           "the ranks describe different FFTs: only their boxes may differ");
+    return HG_OK;
+}
+
+hg_status hg_check_fft_problem(const hg_comm *comm, const hg_fft3d_problem *problem,
+                               const hg_fft3d_choices *choices) {
+    hg_context *context = comm->context;
+    HG_TRY(check_agreement(comm, problem, choices));
+    const int64_t *n = problem->shape;
+    if (n[0] < 1 || n[1] < 1 || n[2] < 1 || problem->batch < 1 ||
+        (double)n[0] * (double)n[1] * (double)n[2] * (double)problem->batch > MAX_POINTS)
+        return hg_fail(context, HG_BAD_INPUT,
+                       "cannot transform %" PRId64 " fields of %" PRId64 " x %" PRId64 " x %" PRId64
+                       " points: each number must be at least 1, and their product at most 2^56",
+                       problem->batch, n[0], n[1], n[2]);
+    if (problem->precision != HG_SINGLE && problem->precision != HG_DOUBLE)
+        return hg_fail(context, HG_BAD_INPUT, "an FFT needs single or double precision");
+    if ((unsigned)problem->directions > HG_FFT_BOTH_WAYS ||
+        (unsigned)choices->layout > HG_FFT_PENCIL || (unsigned)choices->peer_order > HG_FFT_RING)
+        return hg_fail(context, HG_BAD_INPUT, "unknown FFT direction, layout or peer order");
+    if (choices->chunks < 0 || choices->chunks > HG_FFT_MAX_CHUNKS)
+        return hg_fail(context, HG_BAD_INPUT, "an FFT takes 1 to %d chunks, not %d",
+                       HG_FFT_MAX_CHUNKS, choices->chunks);
+    const int rows = choices->pencil_rows;
+    if (rows < 0 || (rows > 0 && comm->size % rows != 0))
+        return hg_fail(context, HG_BAD_INPUT, "%d ranks cannot form %d rows of pencils", comm->size,
+                       rows);
+    return HG_OK;
+}
+
+hg_block hg_whole_block(const hg_fft3d_problem *problem, bool of_spectrum) {
+    const int64_t *n = problem->shape;
+    const int64_t row = of_spectrum && problem->is_real ? n[2] / 2 + 1 : n[2];
+    return (hg_block){.extents = {problem->batch, n[0], n[1], row}};
+}
+
+/* Every empty box becomes the same empty block. */
+static hg_status to_block(const hg_comm *comm, const hg_box *box, const hg_block *whole,
+                          hg_block *block) {
+    *block = (hg_block){{0}, {0}};
+    if (box->extents[0] == 0 || box->extents[1] == 0 || box->extents[2] == 0)
+        return HG_OK;
+    block->extents[0] = whole->extents[0];
+    for (int axis = 0; axis < 3; axis++) {
+        const int64_t origin = box->origin[axis];
+        const int64_t extent = box->extents[axis];
+        if (origin < 0 || extent < 0 || origin > whole->extents[axis + 1] - extent)
+            return hg_fail(comm->context, HG_BAD_INPUT,
+                           "rank %d's FFT box has %" PRId64 " points from %" PRId64
+                           " on axis %d, where the grid has %" PRId64,
+                           comm->rank, extent, origin, axis, whole->extents[axis + 1]);
+        block->origin[axis + 1] = origin;
+        block->extents[axis + 1] = extent;
+    }
+    return HG_OK;
+}
+
+static hg_status check_overlap(const hg_comm *comm, const hg_block *blocks) {
+    for (int rank = comm->rank + 1; rank < comm->size; rank++) {
+        const hg_block common = hg_block_intersection(&blocks[comm->rank], &blocks[rank]);
+        if (hg_block_volume(&common) > 0)
+            return hg_fail(comm->context, HG_BAD_INPUT, "the FFT boxes of ranks %d and %d overlap",
+                           comm->rank, rank);
+    }
+    return HG_OK;
+}
+
+hg_status hg_gather_boxes(const hg_comm *comm, const hg_box *own, const hg_block *whole,
+                          hg_block *blocks) {
+    hg_block block;
+    HG_TRY(hg_agree(comm, to_block(comm, own, whole, &block)));
+    HG_TRY_MPI(comm->context, MPI_Allgather(&block, sizeof block, MPI_BYTE, blocks, sizeof block,
+                                            MPI_BYTE, comm->mpi));
+    HG_TRY(hg_agree(comm, check_overlap(comm, blocks)));
+    int64_t missing = hg_block_volume(whole);
+    for (int rank = 0; rank < comm->size; rank++)
+        missing -= hg_block_volume(&blocks[rank]);
+    if (missing > 0)
+        return hg_fail(comm->context, HG_BAD_INPUT,
+                       "the ranks' FFT boxes leave out %" PRId64 " points of the grid",
+                       missing / whole->extents[0]);
+    return HG_OK;
+}

@@ -1,0 +1,17 @@
+/* Checks of a distributed transform against serial ones of the whole field. */
+#ifndef HG_TESTS_FFT3D_REFERENCE_H
+#define HG_TESTS_FFT3D_REFERENCE_H
+
+#include "fft3d/fft3d.h"
+#include "tests/support/harness.h"
+
+/* Collective. Plans both directions. Fails the test unless the forward transform of seeded data
+ * agrees with a direct DFT and with FFTW, and the backward one restores the data. Returns the
+ * choices that the plan made. */
+hg_fft3d_choices hg_assert_transforms(const hg_comm *comm, hg_fft3d_problem problem,
+                                      const hg_fft3d_choices *choices, bool in_place);
+
+/* Collective. Checks `cases` seeded problems and choices on each of the first 1, 2, ... ranks. */
+void hg_sweep_transforms(const hg_comm *world, const hg_transport_options *transport, int cases);
+
+#endif
