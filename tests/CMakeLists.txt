@@ -38,5 +38,6 @@ function(halogrid_test name)
 endfunction()
 
 add_subdirectory(core)
+add_subdirectory(io)
 add_subdirectory(cli)
 add_subdirectory(fft3d)
