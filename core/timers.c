@@ -74,6 +74,16 @@ hg_status hg_timer_stop(hg_context *context) {
     return HG_OK;
 }
 
+int hg_timer_depth(const hg_context *context) {
+    return context->timers ? context->timers->depth : 0;
+}
+
+hg_status hg_timer_unwind(hg_context *context, int depth) {
+    while (hg_timer_depth(context) > depth)
+        HG_TRY(hg_timer_stop(context));
+    return HG_OK;
+}
+
 hg_status hg_timer_add(hg_context *context, const char *name, int64_t calls, double seconds) {
     hg_timer *timer = NULL;
     HG_TRY(find_or_add_child(context, name, &timer));

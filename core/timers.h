@@ -30,6 +30,10 @@ hg_status hg_timer_stop(hg_context *context);
         HG_TRY(hg_timer_stop(context));                                                            \
     } while (0)
 
+/* The number of open phases, and a way back to it for a caller that survives a failure. */
+int hg_timer_depth(const hg_context *context);
+hg_status hg_timer_unwind(hg_context *context, int depth);
+
 /* Adds time that the caller measured, as a phase inside the innermost open one. */
 hg_status hg_timer_add(hg_context *context, const char *name, int64_t calls, double seconds);
 
