@@ -4,10 +4,12 @@
 
 #include <string.h>
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): a member designator takes none. */
 #define KEY(section_name, key_name, key_type, text)                                                \
     .section = #section_name, .name = #key_name,                                                   \
     .offset = offsetof(hg_config, section_name.key_name), .type = HG_KEY_##key_type,               \
     .meaning = (text)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
 
 static bool generates(const hg_config *config) {
