@@ -20,7 +20,7 @@ if(HALOGRID_HAS_AVX2)
 endif()
 set(HALOGRID_CPU_FLAGS "${default_cpu_flags}" CACHE STRING "Instruction-set flags for the C code")
 
-set(c_flags -Wall -Wextra -Wshadow -Wstrict-prototypes -Wformat=2 -Wvla -fno-math-errno
+set(c_flags -Wall -Wextra -Wshadow -Wstrict-prototypes -Wformat=2 -Wvla -Wno-psabi -fno-math-errno
             -ffp-contract=fast ${HALOGRID_CPU_FLAGS})
 set(cuda_flags -Xcompiler=-Wall,-Wextra,-fno-exceptions,-fno-threadsafe-statics)
 if(HALOGRID_WERROR)

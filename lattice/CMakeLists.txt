@@ -1,0 +1,9 @@
+halogrid_module(lattice
+  SOURCES blas.c field.c gauge.c geometry.c mesons.c momenta.c operator.c source.c wilson.c
+  USES hg_comm hg_batched hg_fft3d)
+halogrid_kernels(lattice kernels/field_cpu.c 32 64)
+halogrid_kernels(lattice kernels/wilson_cpu.c 32 64)
+halogrid_kernels(lattice kernels/gauge_cpu.c 64)
+halogrid_kernels(lattice kernels/field_gpu.cu 16 32 64)
+halogrid_kernels(lattice kernels/wilson_gpu.cu 16 32 64)
+halogrid_kernels(lattice kernels/gauge_gpu.cu 64)

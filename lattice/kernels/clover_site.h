@@ -1,0 +1,99 @@
+/* Site code that builds the Wilson-clover operator's matrices from the links. */
+#ifndef HG_LATTICE_KERNELS_CLOVER_SITE_H
+#define HG_LATTICE_KERNELS_CLOVER_SITE_H
+
+#include "lattice/gamma.h"
+#include "lattice/kernels/links_site.h"
+#include "lattice/kernels/wilson.h"
+
+HG_SITE void build_hop(const hg_wilson_build_args *a, int64_t site, int direction, int width) {
+    const hg_brick *brick = &a->links.brick;
+    const position p = position_of(&a->links, a->lexical[site]);
+    const int axis = direction / 2;
+    const int step = hg_direction_step(direction);
+    const int target = brick->origin[axis] + p.x[axis] + step;
+    hg_complex phase = hg_cmake(1, 0);
+    if (target == brick->global[axis])
+        phase = a->boundary_phase[axis];
+    if (target < 0)
+        phase = hg_conj(a->boundary_phase[axis]);
+    const hg_su3 u = transporter(&a->links, p, axis, step);
+    hg_complex *out = &a->out[(site * width + direction) * 9];
+    HG_UNROLL
+    for (int i = 0; i < 9; i++)
+        out[i] = hg_cmul(hg_cscale(0.5, phase), u.at[i / 3][i % 3]);
+}
+HG_SCALAR_KERNEL(hg_build_hops, hg_wilson_build_args, build_hop)
+
+/* F = (Q - Q^+) / 8. A leaf taken the other way round is the conjugate, which flips its sign. */
+HG_SITE hg_su3 field_strength(const hg_links *links, position p, int mu, int nu) {
+    hg_su3 q = hg_su3_diagonal(0);
+    for (int leaf = 0; leaf < 4; leaf++) {
+        const int mu_step = hg_direction_step(leaf);
+        const int nu_step = hg_direction_step(leaf / 2);
+        q = hg_su3_axpy(mu_step * nu_step / 8.0,
+                        hg_su3_compose(transporter(links, p, mu, mu_step),
+                                       staple(links, p, mu, mu_step, nu, nu_step)),
+                        q);
+    }
+    return hg_su3_axpy(-1, hg_su3_dagger(q), q);
+}
+
+/* Adds to entry (i, j) of a packed Hermitian block; entries above the diagonal are implied. */
+HG_SITE void add_to_block(hg_complex *block, int i, int j, hg_complex value) {
+    if (i > j)
+        block[hg_below_diagonal(i, j)] = hg_cadd(block[hg_below_diagonal(i, j)], value);
+    else if (i == j && i % 2)
+        block[i / 2].im += value.re;
+    else if (i == j)
+        block[i / 2].re += value.re;
+}
+
+HG_SITE void build_clover(const hg_wilson_build_args *a, int64_t site, int column, int width) {
+    (void)column;
+    (void)width;
+    const position p = position_of(&a->links, a->lexical[site]);
+    hg_complex blocks[2][HG_BLOCK_NUMBERS] = {{{0, 0}}};
+    for (int nu = 1; a->csw != 0 && nu < 4; nu++) {
+        for (int mu = 0; mu < nu; mu++) {
+            const hg_su3 f = field_strength(&a->links, p, mu, nu);
+            const hg_gamma sigma = hg_gamma_product(hg_gamma_axis(mu), hg_gamma_axis(nu));
+            for (int spin = 0; spin < 4; spin++) {
+                HG_UNROLL
+                for (int k = 0; k < 9; k++)
+                    add_to_block(
+                        blocks[spin / 2], k / 3 * 2 + spin % 2, k % 3 * 2 + sigma.column[spin] % 2,
+                        hg_cturn(sigma.power[spin], hg_cscale(-a->csw / 2, f.at[k / 3][k % 3])));
+            }
+        }
+    }
+    for (int i = 0; i < HG_CLOVER_NUMBERS; i++)
+        a->out[site * HG_CLOVER_NUMBERS + i] = blocks[i / HG_BLOCK_NUMBERS][i % HG_BLOCK_NUMBERS];
+}
+HG_SCALAR_KERNEL(hg_build_clover, hg_wilson_build_args, build_clover)
+
+HG_SITE void unpack_row(const hg_clover_block_args *a, int64_t block, int i, int order) {
+    const hg_complex *packed = &a->packed[block * HG_BLOCK_NUMBERS];
+    hg_complex *row = &a->full[(block * order + i) * order];
+    for (int j = 0; j < order; j++) {
+        if (i == j)
+            row[j] = hg_cmake(a->shift + (i % 2 ? packed[i / 2].im : packed[i / 2].re), 0);
+        else
+            row[j] =
+                i > j ? packed[hg_below_diagonal(i, j)] : hg_conj(packed[hg_below_diagonal(j, i)]);
+    }
+}
+HG_SCALAR_KERNEL(hg_unpack_clover, hg_clover_block_args, unpack_row)
+
+HG_SITE void pack_row(const hg_clover_block_args *a, int64_t block, int i, int order) {
+    hg_complex *packed = &a->packed[block * HG_BLOCK_NUMBERS];
+    const hg_complex *row = &a->full[(block * order + i) * order];
+    for (int j = 0; j < i; j++)
+        packed[hg_below_diagonal(i, j)] = row[j];
+    *(i % 2 ? &packed[i / 2].im : &packed[i / 2].re) = row[i].re;
+    if (a->info[block] != 0 || !isfinite(row[i].re))
+        *a->singular = 1;
+}
+HG_SCALAR_KERNEL(hg_pack_clover, hg_clover_block_args, pack_row)
+
+#endif

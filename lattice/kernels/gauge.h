@@ -1,0 +1,76 @@
+/* Kernels that read or change links, all in double precision and of width 1. */
+#ifndef HG_LATTICE_KERNELS_GAUGE_H
+#define HG_LATTICE_KERNELS_GAUGE_H
+
+#include "lattice/coordinates.h"
+#include "lattice/kernels/launch.h"
+
+/* Links keep their first two rows. */
+enum { HG_LINK_NUMBERS = 6 };
+
+/* The brick's links, with a margin of one site along each axis that is split over ranks. */
+typedef struct {
+    hg_complex *data;
+    hg_brick brick;
+    int margin[4], padded[4];
+    int slots; /* sites, with margins, rounded up to an even number */
+} hg_links;
+
+/* Items are lexical sites. `plain` is [site][direction][3][3]; without it, import sets unit links. */
+typedef struct {
+    hg_links links;
+    hg_complex *plain;
+} hg_link_copy_args;
+HG_DECLARE_KERNEL(hg_import_links, hg_link_copy_args)
+HG_DECLARE_KERNEL(hg_export_links, hg_link_copy_args)
+
+/* Items are the sites of the two faces across `axis`, margins included. */
+typedef struct {
+    hg_links links;
+    hg_complex *buffer;
+    int axis, mu, face_sites;
+    bool unpack;
+} hg_link_face_args;
+HG_DECLARE_KERNEL(hg_move_link_faces, hg_link_face_args)
+
+/* Each of `parts` items sums Re tr of its share of plaquettes and links, into sums[item][2]. */
+typedef struct {
+    hg_links links;
+    double *sums;
+    int parts;
+} hg_plaquette_args;
+HG_DECLARE_KERNEL(hg_sum_plaquettes, hg_plaquette_args)
+
+/* Items are pairs of sites along x; the one of `parity` has its link `mu` updated. */
+typedef struct {
+    hg_links links;
+    int mu, parity;
+    double beta;
+    uint64_t seed;
+    uint32_t sweep;
+} hg_update_args;
+HG_DECLARE_KERNEL(hg_heatbath_links, hg_update_args)
+HG_DECLARE_KERNEL(hg_overrelax_links, hg_update_args)
+
+/* Items are the sites of one parity. These write the layouts of lattice/kernels/wilson.h. */
+typedef struct {
+    hg_links links;
+    const int *lexical;
+    hg_complex *out;
+    hg_complex boundary_phase[4];
+    double csw;
+} hg_wilson_build_args;
+HG_DECLARE_KERNEL(hg_build_hops, hg_wilson_build_args) /* the width is the 8 directions */
+HG_DECLARE_KERNEL(hg_build_clover, hg_wilson_build_args)
+
+/* Items are clover blocks, and the width is their 6 rows. `full` is [block][6][6]. */
+typedef struct {
+    hg_complex *packed, *full;
+    double shift;    /* added to the diagonal in unpacking */
+    const int *info; /* packing sets *singular if any is not 0 */
+    int *singular;
+} hg_clover_block_args;
+HG_DECLARE_KERNEL(hg_unpack_clover, hg_clover_block_args)
+HG_DECLARE_KERNEL(hg_pack_clover, hg_clover_block_args)
+
+#endif

@@ -1,0 +1,52 @@
+/* Kernels that apply the Wilson-clover operator. Items are sites, or halo slots. */
+#ifndef HG_LATTICE_KERNELS_WILSON_H
+#define HG_LATTICE_KERNELS_WILSON_H
+
+#include "lattice/coordinates.h"
+#include "lattice/kernels/launch.h"
+
+/* Complex numbers per site. A site keeps the 3 x 3 matrices of all its eight hops, with the factor
+ * 1/2 and the boundary phases: a block of columns shares their cost, and would not share the
+ * arithmetic of unpacking them. Each of the two clover blocks keeps its real diagonal in 3 numbers,
+ * then the 15 below it, by rows. A block's rows are 2 colour + (spin & 1). */
+enum { HG_HOP_NUMBERS = 72, HG_BLOCK_NUMBERS = 18, HG_CLOVER_NUMBERS = 2 * HG_BLOCK_NUMBERS };
+
+/* A halo site is a plain array of [3 colours][2 spins][column]. */
+enum { HG_PROJECTED_COMPONENTS = 6 };
+
+HG_INLINE int hg_below_diagonal(int row, int column) {
+    return 3 + row * (row - 1) / 2 + column;
+}
+
+typedef struct {
+    void *out;
+    const void *in, *x, *b, *ghosts;
+    const void *links, *inverse; /* no inverse: a plain hop */
+    const int *neighbours;
+    const unsigned char *site_filter;
+    int first_site, in_sites;
+    unsigned directions;
+    double alpha, beta;
+    float sign; /* -1 for the conjugate operator */
+} hg_wilson_hop_args;
+HG_DECLARE_KERNEL(hg_wilson_hop_interior, hg_wilson_hop_args) /* all directions, no ghosts */
+HG_DECLARE_KERNEL(hg_wilson_hop_general, hg_wilson_hop_args)
+
+typedef struct {
+    void *buffer;
+    const void *in;
+    const int *sites;
+    int first[HG_DIRECTIONS + 1];
+    float sign;
+} hg_wilson_pack_args;
+HG_DECLARE_KERNEL(hg_wilson_pack, hg_wilson_pack_args)
+
+/* out = (blocks + shift) in */
+typedef struct {
+    void *out;
+    const void *in, *blocks;
+    double shift;
+} hg_wilson_diagonal_args;
+HG_DECLARE_KERNEL(hg_wilson_diagonal, hg_wilson_diagonal_args)
+
+#endif

@@ -1,0 +1,1 @@
+#include "lattice/kernels/wilson_site.h"
