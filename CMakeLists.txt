@@ -13,6 +13,8 @@ add_subdirectory(core)
 add_subdirectory(comm)
 add_subdirectory(fft3d)
 add_subdirectory(batched)
+add_subdirectory(lattice)
+add_subdirectory(multigrid)
 add_subdirectory(io)
 add_subdirectory(app)
 

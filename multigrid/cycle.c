@@ -1,0 +1,84 @@
+#include "multigrid/cycle.h"
+
+#include "multigrid/dense.h"
+#include "multigrid/near_null.h"
+
+static bool smooths_by_gcr(const hg_cycle_level *c) {
+    return c->index > 0 || c->plan->relaxation == 0;
+}
+
+static hg_status smooth(hg_cycle_level *c, hg_field z, hg_field r) {
+    hg_operator *op = c->level->op;
+    int steps = c->plan->level[c->index].smoothing_steps;
+    if (!smooths_by_gcr(c))
+        return hg_richardson(op, z, r, c->scratch, steps, c->plan->relaxation);
+    HG_TRY(hg_reduced_residual(op, hg_gcr_residual(&c->smoother), r, z, c->scratch));
+    return hg_gcr_solve(&c->smoother, z, true, 0, &steps);
+}
+
+/* D solution = source, roughly. */
+static hg_status solve_coarse(hg_cycle_level *c) {
+    const hg_level_plan *plan = &c->plan->level[c->index];
+    hg_operator *op = c->level->op;
+    const hg_field rhs = hg_gcr_residual(&c->solver);
+    HG_TRY(hg_reduce_source(op, rhs, c->source, c->scratch));
+    if (plan->dense) {
+        HG_TRY(hg_dense_solve(c->level->dense_inverse, c->solution[0], rhs));
+    } else {
+        int steps = plan->max_steps;
+        HG_TRY(hg_gcr_solve(&c->solver, c->solution[0], false, plan->tolerance, &steps));
+        c->solves++;
+        c->steps += steps;
+    }
+    return hg_complete_solution(op, c->solution, c->source);
+}
+
+/* S z = r is D (z, .) = (A r, 0), whose correction comes from the next level. */
+static hg_status apply_cycle(void *self, hg_field z, hg_field r) {
+    hg_cycle_level *c = self;
+    hg_cycle_level *next = c + 1;
+    const hg_level *level = c->level;
+    HG_TRY(level->op->diagonal(level->op, z, r, false));
+    HG_TRY(hg_restrict(&level->aggregates, level->basis, next->source, z));
+    HG_TRY(solve_coarse(next));
+    HG_TRY(hg_prolong(&level->aggregates, level->basis, z, next->solution));
+    return smooth(c, z, r);
+}
+
+static hg_preconditioner preconditioner_of(hg_cycle_level *c) {
+    return (hg_preconditioner){apply_cycle, c, c->plan->precision};
+}
+
+static hg_status create_coarse_fields(hg_pool *pool, hg_blas *blas, int width, hg_cycle_level *c) {
+    const hg_level_plan *plan = &c->plan->level[c->index];
+    hg_operator *op = c->level->op;
+    const hg_field shape = hg_field_shape(op->geometry, op->components, width, c->plan->precision);
+    const hg_preconditioner cycle = preconditioner_of(c);
+    HG_TRY(hg_field_create(pool, shape, &c->scratch));
+    HG_TRY(hg_field_create_pair(pool, shape, c->source));
+    HG_TRY(hg_field_create_pair(pool, shape, c->solution));
+    return hg_gcr_create(pool, op, blas, c->scratch, c->index < c->plan->levels - 1 ? &cycle : NULL,
+                         plan->dense ? 0 : HG_MIN(plan->max_steps, HG_GCR_MAX_STEPS), &c->solver);
+}
+
+hg_status hg_cycle_create(hg_pool *pool, const hg_hierarchy *hierarchy, hg_blas *blas,
+                          hg_field scratch, hg_cycle *cycle) {
+    const hg_multigrid_plan *plan = &hierarchy->plan;
+    for (int index = 0; index < plan->levels; index++) {
+        hg_cycle_level *c = &cycle->level[index];
+        *c = (hg_cycle_level){.plan = plan, .level = &hierarchy->level[index], .index = index};
+        if (index == 0)
+            c->scratch = hg_with_precision(scratch, plan->precision);
+        else
+            HG_TRY(create_coarse_fields(pool, blas, scratch.width, c));
+        if (index < plan->levels - 1 && smooths_by_gcr(c))
+            HG_TRY(hg_gcr_create(pool, c->level->op, blas, c->scratch, NULL,
+                                 HG_MIN(plan->level[index].smoothing_steps, HG_GCR_MAX_STEPS),
+                                 &c->smoother));
+    }
+    return HG_OK;
+}
+
+hg_preconditioner hg_cycle_preconditioner(hg_cycle *cycle) {
+    return preconditioner_of(&cycle->level[0]);
+}

@@ -1,0 +1,153 @@
+/* Both kernels take a block per aggregate and twelve columns. A quad's first two numbers have one
+ * chirality, and its last two the other. */
+#include "multigrid/kernels/tensor.cuh"
+#include "multigrid/kernels/transfer.h"
+
+enum { WARPS = 4, VECTORS = HG_TENSOR_TRANSFER_VECTORS, ROW_TILES = VECTORS / TILE_ROWS };
+
+/* The aggregate's `index`-th fine quad, or a negative number past its last. */
+HG_SITE int64_t member_quad(const hg_transfer_args &a, int index) {
+    const int slot = index / a.fine_quads;
+    const int64_t site =
+        slot < a.tables.capacity ? __ldg(&a.tables.members[blockIdx.x * a.tables.capacity + slot]) : -1;
+    return site * a.fine_quads + index % a.fine_quads;
+}
+
+/* Rows are vectors, and the sum runs over fine quads. */
+static __global__ void __launch_bounds__(WARPS *WARP, 4)
+    tensor_restrict(const __grid_constant__ hg_transfer_args a, int width) {
+    __shared__ cx parts[WARPS][2][VECTORS][COLUMNS];
+    const lane_role lane(true);
+    const int first_column = blockIdx.y * COLUMNS;
+    tile_sum sums[2][ROW_TILES][TILES] = {};
+
+    int64_t next = member_quad(a, 4 * threadIdx.y + lane.member);
+    for (int first = 4 * threadIdx.y; first < a.tables.capacity * a.fine_quads; first += 4 * WARPS) {
+        const int64_t quad = next;
+        next = member_quad(a, first + 4 * WARPS + lane.member);
+        uint4 basis[2 * ROW_TILES];
+        HG_UNROLL
+        for (int i = 0; i < 2 * ROW_TILES; i++) {
+            const int vector = 8 * i + lane.group;
+            basis[i] = quad_or_zero(quad >= 0 && vector < a.vectors, a.basis,
+                                    quad * a.basis_width + vector);
+        }
+        HG_UNROLL
+        for (int tile = 0; tile < TILES; tile++) {
+            const int column = first_column + tile * TILE_COLUMNS + lane.group / 2;
+            const uint4 v = quad_or_zero(quad >= 0 && column < width, a.fine, quad * width + column);
+            HG_UNROLL
+            for (int rows = 0; rows < ROW_TILES; rows++) {
+                const uint4 upper = basis[2 * rows];
+                const uint4 lower = basis[2 * rows + 1];
+                sums[0][rows][tile].add(upper.x, upper.y, lower.x, lower.y, lane.right_operand(v.x),
+                                        lane.right_operand(v.y));
+                sums[1][rows][tile].add(upper.z, upper.w, lower.z, lower.w, lane.right_operand(v.z),
+                                        lane.right_operand(v.w));
+            }
+        }
+    }
+
+    HG_UNROLL
+    for (int i = 0; i < 2 * ROW_TILES * TILES; i++) {
+        const int chirality = i % 2;
+        const int rows = i / 2 % ROW_TILES;
+        const int tile = i / 2 / ROW_TILES;
+        cx *own = &parts[threadIdx.y][chirality][rows * TILE_ROWS + lane.group]
+                        [tile * TILE_COLUMNS + lane.member];
+        own[0] = sums[chirality][rows][tile].upper;
+        own[8 * COLUMNS] = sums[chirality][rows][tile].lower;
+    }
+    __syncthreads();
+
+    const int target = a.tables.coarse_site[blockIdx.x];
+    const int pairs = a.vectors / 2;
+    for (int item = threadIdx.y * WARP + threadIdx.x; item < pairs * COLUMNS; item += WARPS * WARP) {
+        const int pair = item / COLUMNS;
+        const int column = item % COLUMNS;
+        cx value[4];
+        quad_zero(value);
+        HG_UNROLL
+        for (int i = 0; i < 4 * WARPS; i++)
+            value[i % 4] = cx_add(value[i % 4], parts[i / 4][i / 2 % 2][2 * pair + i % 2][column]);
+        if (first_column + column < width)
+            store_quad(a.coarse[target % 2], (int64_t)(target / 2) * pairs + pair, width,
+                       first_column + column, value);
+    }
+}
+
+/* Rows are fine quads, and the sum runs over vectors, eight to a step. */
+template <int steps>
+static __global__ void __launch_bounds__(WARPS *WARP, 3)
+    tensor_prolong(const __grid_constant__ hg_transfer_args a, int width) {
+    const lane_role lane(false);
+    const int first_column = blockIdx.y * COLUMNS;
+    const int source = a.tables.coarse_site[blockIdx.x];
+    const unsigned *coarse =
+        (const unsigned *)a.coarse[source % 2] + (int64_t)(source / 2) * 2 * a.vectors * width;
+
+    unsigned right[2][TILES][2 * steps];
+    HG_UNROLL
+    for (int i = 0; i < 2 * TILES * 2 * steps; i++) {
+        const int chirality = i % 2;
+        const int tile = i / 2 % TILES;
+        const int k = i / 2 / TILES;
+        const int vector = 4 * k + lane.member;
+        const int column = first_column + tile * TILE_COLUMNS + lane.group / 2;
+        right[chirality][tile][k] = lane.right_operand(
+            vector < a.vectors && column < width
+                ? __ldg(&coarse[element_at(hg_coarse_component(vector, chirality), column, width)])
+                : 0);
+    }
+
+    for (int first = TILE_ROWS * threadIdx.y; first < a.tables.capacity * a.fine_quads;
+         first += TILE_ROWS * WARPS) {
+        const int64_t quads[2] = {member_quad(a, first + lane.group),
+                                  member_quad(a, first + lane.group + 8)};
+        uint4 basis[2][2 * steps];
+        HG_UNROLL
+        for (int i = 0; i < 4 * steps; i++) {
+            const int vector = i / 2 * 4 + lane.member;
+            basis[i % 2][i / 2] = quad_or_zero(quads[i % 2] >= 0 && vector < a.vectors, a.basis,
+                                               quads[i % 2] * a.basis_width + vector);
+        }
+        HG_UNROLL
+        for (int tile = 0; tile < TILES; tile++) {
+            tile_sum sums[4] = {};
+            HG_UNROLL
+            for (int k = 0; k < 2 * steps; k += 2) {
+                const uint4 *upper = &basis[0][k];
+                const uint4 *lower = &basis[1][k];
+                const unsigned *plus = &right[0][tile][k];
+                const unsigned *minus = &right[1][tile][k];
+                sums[0].add(upper[0].x, upper[1].x, lower[0].x, lower[1].x, plus[0], plus[1]);
+                sums[1].add(upper[0].y, upper[1].y, lower[0].y, lower[1].y, plus[0], plus[1]);
+                sums[2].add(upper[0].z, upper[1].z, lower[0].z, lower[1].z, minus[0], minus[1]);
+                sums[3].add(upper[0].w, upper[1].w, lower[0].w, lower[1].w, minus[0], minus[1]);
+            }
+            const cx values[2][4] = {{sums[0].upper, sums[1].upper, sums[2].upper, sums[3].upper},
+                                     {sums[0].lower, sums[1].lower, sums[2].lower, sums[3].lower}};
+            const int column = first_column + tile * TILE_COLUMNS + lane.member;
+            HG_UNROLL
+            for (int i = 0; i < 2; i++)
+                if (quads[i] >= 0 && column < width)
+                    store_quad(a.fine, quads[i], width, column, values[i]);
+        }
+    }
+}
+
+static hg_status launch(void (*kernel)(hg_transfer_args, int), hg_context *context,
+                        const hg_transfer_args *args, int64_t aggregates, int width) {
+    kernel<<<dim3(aggregates, HG_CEIL_DIV(width, COLUMNS)), dim3(WARP, WARPS), 0,
+             (cudaStream_t)context->device.stream>>>(*args, width);
+    return hg_check_launch(context, "a transfer on tensor cores");
+}
+
+HG_LAUNCHER(hg_restrict_on_tensor_cores, hg_transfer_args) {
+    return launch(tensor_restrict, context, args, items, width);
+}
+
+HG_LAUNCHER(hg_prolong_on_tensor_cores, hg_transfer_args) {
+    return launch(args->vectors <= 24 ? tensor_prolong<3> : tensor_prolong<VECTORS / 8>, context,
+                  args, items, width);
+}

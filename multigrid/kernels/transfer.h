@@ -1,0 +1,65 @@
+/* Kernels that go between a level and the next coarser one. */
+#ifndef HG_MULTIGRID_KERNELS_TRANSFER_H
+#define HG_MULTIGRID_KERNELS_TRANSFER_H
+
+#include "multigrid/kernels/coarse.h"
+
+/* The aggregates' tables for one fine parity, in device memory. */
+typedef struct {
+    int *members;         /* [aggregate][capacity] fine sites, padded with -1 */
+    int *aggregate_of;    /* per fine site */
+    unsigned char *faces; /* per fine site: a bit per direction that leaves its aggregate */
+    int *coarse_site;     /* per aggregate: 2 * its site number + its parity */
+    int capacity;
+} hg_aggregate_tables;
+
+typedef struct {
+    void *fine, *coarse[2];
+    const void *basis; /* a fine field whose first `vectors` columns are the basis */
+    hg_aggregate_tables tables;
+    int fine_quads, vectors, basis_width;
+    unsigned face; /* restriction: only sites with this bit; 0 means all */
+    bool add;      /* restriction: add to `coarse` */
+} hg_transfer_args;
+HG_DECLARE_KERNEL(hg_restrict_quads, hg_transfer_args) /* items are the aggregates' coarse quads */
+HG_DECLARE_KERNEL(hg_prolong_quads, hg_transfer_args)  /* items are fine quads */
+
+/* The same in 16 bits, without `face` and `add`; items are aggregates. */
+enum { HG_TENSOR_CORE_CAPABILITY = 80, HG_TENSOR_TRANSFER_VECTORS = 32 };
+HG_BEGIN_C
+HG_LAUNCHER(hg_restrict_on_tensor_cores, hg_transfer_args);
+HG_LAUNCHER(hg_prolong_on_tensor_cores, hg_transfer_args);
+HG_END_C
+
+/* The rest is in single precision. */
+
+/* out = the part of `in` of one chirality; items are quads. */
+typedef struct {
+    void *out;
+    const void *in;
+    int chirality;
+} hg_chiral_args;
+HG_DECLARE_KERNEL(hg_keep_chirality, hg_chiral_args)
+
+/* Cholesky QR. Items are (aggregate, chirality); `gram` is [item][vectors][vectors]. */
+typedef struct {
+    void *coarse[2];
+    const int *coarse_site, *info;
+    hg_complex *gram;
+    int vectors;
+    int *flags; /* set to 1: [0] where the vectors were far from orthogonal, [1] on a breakdown */
+} hg_gram_args;
+HG_DECLARE_KERNEL(hg_gather_gram, hg_gram_args)      /* from the restricted vectors */
+HG_DECLARE_KERNEL(hg_invert_triangles, hg_gram_args) /* coarse = L^-H, with L in `gram` */
+
+/* Adds a restricted field to the columns of one chirality of the coarse diagonal, and of the link
+ * in `direction` unless that is -1. Items are the rows of aggregates; the width is `vectors`. */
+typedef struct {
+    const void *coarse[2];
+    hg_complex_float *diagonal[2], *links[2];
+    const int *coarse_site;
+    int coarse_width, chirality, direction;
+} hg_galerkin_args;
+HG_DECLARE_KERNEL(hg_add_galerkin_columns, hg_galerkin_args)
+
+#endif

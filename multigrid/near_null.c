@@ -1,0 +1,73 @@
+#include "multigrid/near_null.h"
+
+#include "multigrid/gcr.h"
+#include "multigrid/hierarchy.h"
+
+#include <math.h>
+
+enum { GCR_STEPS = 4, MAX_ROUND = 50 };
+
+/* Between normalisations, norms may change by about this factor. */
+static const double DRIFT = 8;
+/* Vectors that have shrunk by this factor belong to a heavy quark, which any basis serves. */
+static const double ENOUGH_DECAY = 1e-7;
+
+hg_status hg_richardson(hg_operator *op, hg_field x, hg_field rhs, hg_field scratch, int steps,
+                        double relaxation) {
+    const hg_field odd = hg_with_parity(scratch, 1);
+    for (int step = 0; step < steps; step++) {
+        HG_TRY(op->hop(op, &(hg_hop){.out = odd, .in = x, .beta = 1}));
+        HG_TRY(op->hop(op, &(hg_hop){.out = x,
+                                     .in = odd,
+                                     .x = relaxation == 1 ? (hg_field){0} : x,
+                                     .b = rhs,
+                                     .alpha = 1 - relaxation,
+                                     .beta = relaxation}));
+    }
+    return HG_OK;
+}
+
+/* `*change` gets the geometric mean of the norms, over HG_WORKING_NORM. */
+static hg_status normalize(hg_blas *blas, hg_field x, double *change) {
+    double scales[HG_MAX_WIDTH];
+    HG_TRY(hg_norms2(blas, x, scales));
+    *change = 1;
+    for (int column = 0; column < x.width; column++) {
+        scales[column] = HG_WORKING_NORM / sqrt(scales[column]);
+        *change /= pow(scales[column], 1.0 / x.width);
+    }
+    return hg_scale(blas, x, false, scales, x);
+}
+
+static hg_status relax_by_gcr(hg_gcr *gcr, hg_field x, int steps) {
+    HG_TRY(hg_reduced_residual(gcr->op, hg_gcr_residual(gcr), (hg_field){0}, x, gcr->scratch));
+    return hg_gcr_solve(gcr, x, true, 0, &steps);
+}
+
+static hg_status relax(hg_pool *pool, hg_operator *op, hg_blas *blas, hg_field x, hg_field scratch,
+                       int steps, double relaxation) {
+    hg_gcr gcr;
+    if (relaxation == 0)
+        HG_TRY(hg_gcr_create(pool, op, blas, hg_with_parity(scratch, 0), NULL, GCR_STEPS, &gcr));
+    double change = 1;
+    double decay = 1;
+    HG_TRY(normalize(blas, x, &change));
+    for (int round = 1; steps > 0 && decay > ENOUGH_DECAY;) {
+        HG_TRY(relaxation == 0 ? relax_by_gcr(&gcr, x, round)
+                               : hg_richardson(op, x, (hg_field){0}, scratch, round, relaxation));
+        HG_TRY(normalize(blas, x, &change));
+        decay *= change;
+        steps -= round;
+        const double safe = round * log(DRIFT) / fabs(log(change));
+        round = (int)fmax(1, fmin(safe, HG_MIN(steps, relaxation == 0 ? GCR_STEPS : MAX_ROUND)));
+    }
+    return HG_OK;
+}
+
+hg_status hg_relax_vectors(hg_operator *op, hg_blas *blas, hg_field x, hg_field scratch, int steps,
+                           double relaxation) {
+    hg_pool pool = {.context = op->geometry->context};
+    const hg_status status = relax(&pool, op, blas, x, scratch, steps, relaxation);
+    hg_pool_release(&pool);
+    return status;
+}

@@ -1,0 +1,195 @@
+#include "multigrid/plan.h"
+
+#include "lattice/field.h"
+#include "multigrid/kernels/gcr.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { DEFAULT_VECTORS = 24, FINE_BLOCK = 4, COARSE_BLOCK = 2 };
+
+/* The most sites to hold whole on every rank when the ranks' own parts cannot be coarsened. */
+enum { MAX_GATHERED_SITES = 8192 };
+
+typedef struct {
+    int dense_unknowns; /* above this, inverting costs more than it saves */
+    int whole_sites;    /* up to this, a level's hop takes less time than a halo exchange */
+} device_limits;
+
+static const device_limits CPU_LIMITS = {768, 32};
+static const device_limits GPU_LIMITS = {3072, 512};
+
+static int64_t reduced_unknowns(const hg_level_plan *level) {
+    const int *size = level->grid.global;
+    return hg_volume(size) / hg_count_parities(size) * level->components;
+}
+
+static void hold_whole(hg_grid *grid) {
+    for (int axis = 0; axis < 4; axis++) {
+        grid->ranks[axis] = 1;
+        grid->local[axis] = grid->global[axis];
+        grid->origin[axis] = 0;
+    }
+}
+
+/* The divisor nearest the target, preferring coarse extents that keep two parities. */
+static int choose_block(int local, int global, int target) {
+    int best = 1;
+    double least = INFINITY;
+    for (int block = 1; block <= local; block++) {
+        if (local % block != 0)
+            continue;
+        const int coarse = global / block;
+        const double cost = fabs(log((double)block / target)) + (block == 1 ? 0.5 : 0) +
+                            (coarse == 1 ? 0.5 : 0.25 * (coarse % 2));
+        if (cost < least) {
+            least = cost;
+            best = block;
+        }
+    }
+    return best;
+}
+
+static bool divides(const int block[4], const int extents[4]) {
+    for (int axis = 0; axis < 4; axis++)
+        if (block[axis] < 1 || extents[axis] % block[axis] != 0)
+            return false;
+    return true;
+}
+
+static hg_status set_block(hg_context *context, int index, const int wanted[4],
+                           hg_level_plan *level) {
+    hg_grid *grid = &level->grid;
+    const bool may_gather = index > 0 && hg_volume(grid->global) <= MAX_GATHERED_SITES;
+    if (wanted[0] == 0) {
+        if (may_gather && hg_volume(grid->local) < 16)
+            hold_whole(grid);
+        for (int axis = 0; axis < 4; axis++)
+            level->block[axis] = choose_block(grid->local[axis], grid->global[axis],
+                                              index == 0 ? FINE_BLOCK : COARSE_BLOCK);
+        return HG_OK;
+    }
+    if (may_gather && !divides(wanted, grid->local))
+        hold_whole(grid);
+    if (!divides(wanted, grid->local))
+        return hg_fail(context, HG_BAD_INPUT,
+                       "multigrid.block: %d %d %d %d does not divide %dx%dx%dx%d, the extents of "
+                       "level %d on a rank. Change the block or the process grid, or leave the "
+                       "block out",
+                       wanted[0], wanted[1], wanted[2], wanted[3], grid->local[0], grid->local[1],
+                       grid->local[2], grid->local[3], index);
+    memcpy(level->block, wanted, sizeof level->block);
+    return HG_OK;
+}
+
+static hg_status set_vectors(hg_context *context, int index, int wanted, hg_level_plan *level) {
+    /* Vectors come in pairs, and cannot outnumber a block's dimensions of one chirality. */
+    const int most =
+        (int)HG_MIN(hg_volume(level->block) * level->components / 4 * 2, HG_MAX_VECTORS);
+    if (wanted < 0 || wanted > most)
+        return hg_fail(context, HG_BAD_INPUT,
+                       "multigrid.vectors: %d on level %d, where at most %d fit. Use fewer "
+                       "vectors, or a larger block",
+                       wanted, index, most);
+    level->vectors = wanted ? wanted + wanted % 2 : HG_MIN(DEFAULT_VECTORS, most);
+    return HG_OK;
+}
+
+static hg_level_plan coarsen(const hg_level_plan *fine, const device_limits *limits) {
+    hg_level_plan coarse = {.grid = fine->grid, .components = 2 * fine->vectors};
+    for (int axis = 0; axis < 4; axis++) {
+        coarse.grid.global[axis] /= fine->block[axis];
+        coarse.grid.local[axis] /= fine->block[axis];
+        coarse.grid.origin[axis] /= fine->block[axis];
+    }
+    if (hg_volume(coarse.grid.global) <= limits->whole_sites ||
+        reduced_unknowns(&coarse) <= limits->dense_unknowns)
+        hold_whole(&coarse.grid);
+    return coarse;
+}
+
+/* The least number of levels that the request speaks of. */
+static hg_status count_requested(hg_context *context, const hg_multigrid_request *request,
+                                 int *levels) {
+    *levels = 2;
+    for (int i = 0; i < HG_MAX_LEVELS - 1; i++)
+        if (request->block[i][0] != 0 || request->vectors[i] != 0)
+            *levels = i + 2;
+    if (request->levels != 0 && (request->levels < 2 || request->levels > HG_MAX_LEVELS))
+        return hg_fail(context, HG_BAD_INPUT, "multigrid.levels is %d; it must be from 2 to %d",
+                       request->levels, HG_MAX_LEVELS);
+    if (request->levels != 0 && request->levels < *levels)
+        return hg_fail(context, HG_BAD_INPUT,
+                       "multigrid.levels is %d, but multigrid.block or multigrid.vectors describes "
+                       "%d. Give one block and one number of vectors per coarsening",
+                       request->levels, *levels);
+    *levels = HG_MAX(*levels, request->levels);
+    return HG_OK;
+}
+
+static void choose_cycle(hg_multigrid_plan *plan, bool on_gpu, const device_limits *limits) {
+    plan->precision = on_gpu ? HG_HALF : HG_SINGLE;
+    plan->restart = 8;
+    plan->relaxation = 1.0;
+    for (int i = 0; i < plan->levels; i++) {
+        hg_level_plan *level = &plan->level[i];
+        const bool coarsest = i == plan->levels - 1;
+        level->setup_steps = i == 0 ? 150 : 16;
+        level->smoothing_steps = i == 0 ? 6 : 3;
+        level->dense = coarsest && reduced_unknowns(level) <= limits->dense_unknowns;
+        level->max_steps = coarsest ? 100 : 8;
+        level->tolerance = coarsest ? 0.1 : 0.2;
+    }
+}
+
+hg_status hg_plan_multigrid(hg_context *context, const hg_grid *grid, bool on_gpu,
+                            const hg_multigrid_request *request, hg_multigrid_plan *plan) {
+    const device_limits *limits = on_gpu ? &GPU_LIMITS : &CPU_LIMITS;
+    int least = 0;
+    HG_TRY(count_requested(context, request, &least));
+    const int most = request->levels ? request->levels : HG_MAX_LEVELS;
+    *plan = (hg_multigrid_plan){.levels = 1,
+                                .level = {{.grid = *grid, .components = HG_SPINOR_COMPONENTS}}};
+    while (plan->levels < most) {
+        const int index = plan->levels - 1;
+        const bool optional = plan->levels >= least;
+        hg_level_plan level = plan->level[index];
+        if (optional && reduced_unknowns(&level) <= limits->dense_unknowns)
+            break;
+        HG_TRY(set_block(context, index, request->block[index], &level));
+        if (optional && hg_volume(level.block) == 1)
+            break;
+        HG_TRY(set_vectors(context, index, request->vectors[index], &level));
+        plan->level[index] = level;
+        plan->level[plan->levels++] = coarsen(&level, limits);
+    }
+    choose_cycle(plan, on_gpu, limits);
+    return HG_OK;
+}
+
+void hg_log_plan(const hg_context *context, const hg_multigrid_plan *plan) {
+    const bool several_ranks = hg_volume(plan->level[0].grid.ranks) > 1;
+    for (int i = 0; i < plan->levels; i++) {
+        const hg_level_plan *level = &plan->level[i];
+        const int *size = level->grid.global;
+        char role[80];
+        if (i < plan->levels - 1)
+            snprintf(role, sizeof role, "block %dx%dx%dx%d, %d vectors", level->block[0],
+                     level->block[1], level->block[2], level->block[3], level->vectors);
+        else
+            snprintf(role, sizeof role, "solved %s", level->dense ? "directly" : "by GCR");
+        hg_log(context, "multigrid level %d: %dx%dx%dx%d, %s%s", i, size[0], size[1], size[2],
+               size[3], role,
+               several_ranks && hg_volume(level->grid.ranks) == 1 ? ", whole on every rank" : "");
+    }
+}
+
+void hg_make_plan_safe(hg_multigrid_plan *plan) {
+    plan->precision = HG_SINGLE;
+    plan->relaxation = 0;
+    plan->restart = HG_GCR_MAX_STEPS;
+    for (int i = 1; i < plan->levels; i++) {
+        plan->level[i].max_steps *= 2;
+        plan->level[i].tolerance /= 2;
+    }
+}

@@ -1,0 +1,198 @@
+#include "multigrid/solver.h"
+
+#include "core/timers.h"
+#include "multigrid/method.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The true residual is A times the reduced one, and |A| is a little above 4 + m. */
+static const double GOAL_MARGIN = 0.9;
+/* Progress means that the worst residual falls by this factor. */
+static const double PROGRESS = 0.7;
+/* Residuals below this are at the limit of double precision, whatever the method. */
+static const double ROUNDING_FLOOR = 1e-14;
+static const double SECONDS_BETWEEN_REPORTS = 10;
+
+typedef struct {
+    hg_solver *solver;
+    const hg_field *x, *b;
+    double source2[HG_MAX_WIDTH];
+    hg_progress progress;
+    double best, reported_at;
+    int best_at;
+} solve;
+
+hg_status hg_solver_create(hg_wilson *wilson, const hg_solver_options *options, hg_solver *solver) {
+    hg_operator *op = &wilson->base;
+    *solver = (hg_solver){
+        .wilson = wilson, .options = *options, .pool = {.context = op->geometry->context}};
+    HG_TRY(hg_blas_create(op->geometry->comm, &solver->pool, &solver->blas));
+    HG_TRY((options->method == HG_MULTIGRID ? hg_multigrid_method : hg_krylov_method)(
+        op, &solver->blas, options, &solver->method));
+    const hg_field shape = hg_field_shape(op->geometry, op->components, options->columns, HG_DOUBLE);
+    HG_TRY(hg_field_create(&solver->pool, shape, &solver->rhs));
+    return hg_field_create(&solver->pool, shape, &solver->residual);
+}
+
+void hg_solver_destroy(hg_solver *solver) {
+    if (solver->method)
+        solver->method->destroy(solver->method);
+    solver->method = NULL;
+    hg_pool_release(&solver->pool);
+}
+
+hg_status hg_solver_set_mass(hg_solver *solver, double mass) {
+    const double change = mass - solver->wilson->mass;
+    if (change == 0)
+        return HG_OK;
+    HG_TRY(hg_wilson_set_mass(solver->wilson, mass));
+    return solver->method->shift ? solver->method->shift(solver->method, change) : HG_OK;
+}
+
+static bool meets_goals(const hg_progress *progress) {
+    for (int c = 0; c < progress->x.width; c++)
+        if (!(progress->norms2[c] <= progress->goals2[c]))
+            return false;
+    return true;
+}
+
+bool hg_count_iteration(hg_progress *progress, const double *norms2) {
+    progress->total++;
+    for (int c = 0; c < progress->x.width; c++) {
+        if (progress->norms2[c] > progress->goals2[c])
+            progress->iterations[c] = progress->total;
+        progress->norms2[c] = norms2[c];
+        progress->finite &= isfinite(norms2[c]) != 0;
+    }
+    return !progress->finite || progress->total >= progress->limit || meets_goals(progress);
+}
+
+/* Completes x. Columns that miss the tolerance get a goal that should meet it. */
+static hg_status check_true_residuals(solve *s, double *residuals, bool *converged) {
+    hg_solver *solver = s->solver;
+    hg_operator *op = &solver->wilson->base;
+    double norms2[2][HG_MAX_WIDTH];
+    HG_TRY(hg_complete_solution(op, s->x, s->b));
+    for (int parity = 0; parity < 2; parity++) {
+        const hg_field residual = hg_with_parity(solver->residual, parity);
+        HG_TRY(hg_residual(op, residual, s->b, s->x));
+        HG_TRY(hg_norms2(&solver->blas, residual, norms2[parity]));
+    }
+    *converged = true;
+    for (int c = 0; c < s->x[0].width; c++) {
+        residuals[c] = s->source2[c] > 0 ? sqrt((norms2[0][c] + norms2[1][c]) / s->source2[c]) : 0;
+        if (residuals[c] <= solver->options.tolerance)
+            continue;
+        *converged = false;
+        s->progress.goals2[c] *= GOAL_MARGIN * GOAL_MARGIN *
+                                 fmax(0.25, pow(solver->options.tolerance / residuals[c], 2));
+    }
+    return HG_OK;
+}
+
+static double diagonal_size(const hg_solver *solver) {
+    return fabs(4 + solver->wilson->mass);
+}
+
+/* The largest relative residual, estimated from the reduced system's. */
+static double worst_residual(const solve *s) {
+    double worst2 = 0;
+    for (int c = 0; c < s->x[0].width; c++)
+        if (s->source2[c] > 0)
+            worst2 = fmax(worst2, s->progress.norms2[c] / s->source2[c]);
+    return diagonal_size(s->solver) * sqrt(worst2);
+}
+
+static hg_status fail_to_converge(const solve *s, double worst) {
+    const hg_solver_options *options = &s->solver->options;
+    const bool out_of_iterations = s->progress.total >= s->progress.limit;
+    const char *remedy = worst < ROUNDING_FLOOR ? "Double precision allows no less: raise "
+                                                  "solver.tolerance"
+                         : out_of_iterations ? "Raise solver.max_iterations or the quark mass"
+                         : options->method == HG_CG
+                             ? "Check the quark mass against the critical one"
+                             : "Check the quark mass against the critical one, or try "
+                               "solver.method = cg";
+    return hg_fail(s->solver->pool.context, HG_NUMERICAL,
+                   "the solver did not converge: it %s after %d iterations at a residual of about "
+                   "%.1e, where solver.tolerance is %.1e. %s",
+                   out_of_iterations     ? "reached solver.max_iterations"
+                   : !s->progress.finite ? "broke down"
+                                         : "stalled",
+                   s->progress.total, worst, options->tolerance, remedy);
+}
+
+/* After each new residual: reports, and recovers from a stall or fails. */
+static hg_status watch_progress(solve *s) {
+    hg_progress *progress = &s->progress;
+    hg_method *method = s->solver->method;
+    const double worst = worst_residual(s);
+    if (hg_now() - s->reported_at > SECONDS_BETWEEN_REPORTS) {
+        hg_log(s->solver->pool.context, "  iteration %d: residual %.1e", progress->total, worst);
+        s->reported_at = hg_now();
+    }
+    if (worst < PROGRESS * s->best) {
+        s->best = worst;
+        s->best_at = progress->total;
+    }
+    const bool at_floor = worst < ROUNDING_FLOOR;
+    const int patience = at_floor ? HG_MIN(method->patience, 100) : method->patience;
+    if (progress->total >= progress->limit)
+        return fail_to_converge(s, worst);
+    if (progress->finite && progress->total - s->best_at < patience)
+        return HG_OK;
+    const hg_status status = method->recover && !at_floor ? method->recover(method) : HG_NUMERICAL;
+    if (status == HG_NUMERICAL)
+        return fail_to_converge(s, worst);
+    progress->finite = true;
+    s->best_at = progress->total;
+    return status;
+}
+
+static hg_status start(solve *s) {
+    hg_solver *solver = s->solver;
+    hg_progress *progress = &s->progress;
+    double odd2[HG_MAX_WIDTH];
+    HG_TRY(hg_norms2(&solver->blas, s->b[0], s->source2));
+    HG_TRY(hg_norms2(&solver->blas, s->b[1], odd2));
+    for (int c = 0; c < s->x[0].width; c++) {
+        s->source2[c] += odd2[c];
+        if (!isfinite(s->source2[c]))
+            return hg_fail(solver->pool.context, HG_NUMERICAL, "the source is not finite");
+        progress->goals2[c] =
+            pow(GOAL_MARGIN * solver->options.tolerance / diagonal_size(solver), 2) * s->source2[c];
+    }
+    HG_TRY(hg_reduce_source(&solver->wilson->base, solver->rhs, s->b, s->x[1]));
+    HG_TRY(hg_field_zero(s->x[0]));
+    return hg_norms2(&solver->blas, solver->rhs, progress->norms2);
+}
+
+hg_status hg_solve(hg_solver *solver, const hg_field x[2], const hg_field b[2],
+                   hg_solve_report *report) {
+    solve s = {.solver = solver,
+               .x = x,
+               .b = b,
+               .progress = {.x = x[0],
+                            .residual = solver->rhs,
+                            .limit = solver->options.max_iterations,
+                            .finite = true},
+               .best = INFINITY,
+               .reported_at = hg_now()};
+    hg_progress *progress = &s.progress;
+    HG_TRY(start(&s));
+    for (;;) {
+        HG_TRY(solver->method->advance(solver->method, progress));
+        bool converged = false;
+        if (meets_goals(progress))
+            HG_TRY(check_true_residuals(&s, report->residuals, &converged));
+        if (converged)
+            break;
+        progress->residual = solver->residual;
+        HG_TRY(hg_reduced_residual(&solver->wilson->base, solver->residual, solver->rhs, x[0], x[1]));
+        HG_TRY(hg_norms2(&solver->blas, solver->residual, progress->norms2));
+        HG_TRY(watch_progress(&s));
+    }
+    memcpy(report->iterations, progress->iterations, sizeof report->iterations);
+    return HG_OK;
+}
