@@ -26,9 +26,11 @@ add_dependencies(hg_app build_info)
 target_include_directories(hg_app PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(halogrid
+  gauge_input.c propagator_output.c propagator_plan.c task_gauge.c task_propagator.c
   tasks.c
 )
 target_link_libraries(halogrid PRIVATE
   hg_app
+  hg_multigrid
 )
 set_target_properties(halogrid PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

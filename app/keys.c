@@ -98,7 +98,7 @@ const hg_key hg_keys[] = {
 
     {KEY(measure, max_momentum2, INTEGER,
          "Projects onto all integer momenta n with n.n up to this"),
-     .fallback = "0", .physics = true},
+     .most = 400, .fallback = "0", .physics = true},
     {KEY(measure, sinks, CHOICES, "The shapes of the sinks"), CHOICES("point", "gaussian"),
      .fallback = "point", .physics = true},
     {KEY(measure, save_propagator, FLAG, "Writes the propagators into the result file"),

@@ -1,5 +1,9 @@
 #include "app/task.h"
 
+extern const hg_task hg_propagator_task, hg_gauge_task;
+
 const hg_task *const hg_tasks[] = {
+    &hg_propagator_task,
+    &hg_gauge_task,
     NULL,
 };

@@ -1,0 +1,21 @@
+/* The [lattice] and [gauge] sections, for the tasks that need a gauge field. */
+#ifndef HG_APP_GAUGE_INPUT_H
+#define HG_APP_GAUGE_INPUT_H
+
+#include "app/task.h"
+#include "io/gauge_file.h"
+#include "lattice/gauge.h"
+
+typedef struct {
+    hg_grid grid;
+    hg_gauge_file file; /* probed, if the config names one */
+} hg_gauge_input;
+
+/* Not collective. Finds the size and the process grid, and sets job->memory for the field alone. */
+hg_status hg_gauge_input_check(hg_job *job, hg_gauge_input *input);
+
+/* Collective. Loads or generates the field, writes /gauge, and saves the field if asked to.
+ * Call hg_gauge_destroy after a failure too. */
+hg_status hg_gauge_input_run(hg_job *job, hg_gauge_input *input, hg_gauge *gauge);
+
+#endif

@@ -1,0 +1,34 @@
+/* What the files of task = propagator share. */
+#ifndef HG_APP_PROPAGATOR_H
+#define HG_APP_PROPAGATOR_H
+
+#include "app/gauge_input.h"
+#include "lattice/momenta.h"
+#include "multigrid/solver.h"
+
+typedef struct {
+    hg_gauge_input gauge;
+    int quarks;
+    double *masses;
+    hg_wilson_parameters action;
+    hg_solver_options solver;
+} hg_propagator_plan;
+
+/* The task's `check`: leaves an hg_propagator_plan in job->plan. Not collective. */
+hg_status hg_propagator_check(hg_job *job);
+
+/* The rest writes results, and is collective. `source` and `quark` are their numbers. */
+
+hg_status hg_write_channels_and_momenta(hg_job *job, const hg_projector *projector);
+
+/* Writes a quark's attributes and the report on its twelve columns, and logs a summary. */
+hg_status hg_write_quark(hg_job *job, int source, int quark, const hg_solve_report *report,
+                         double seconds);
+
+hg_status hg_write_propagator(hg_job *job, int source, int quark, const hg_field propagator[2]);
+
+/* `correlators` is [channel][momentum][t]. With `show`, logs the pion and its effective mass. */
+hg_status hg_write_mesons(hg_job *job, int source, int sink_type, const int quarks[2], int momenta,
+                          const hg_complex *correlators, bool show);
+
+#endif

@@ -1,0 +1,129 @@
+/* From the config to the plan of task = propagator. */
+#include "app/propagator.h"
+
+#include "core/device.h"
+#include "lattice/mesons.h"
+#include "multigrid/memory.h"
+
+#include <string.h>
+
+/* Left free for libraries, and for the error of the estimate. */
+static const double MEMORY_MARGIN = 0.03;
+
+/* `halogrid check` takes no device, and plans for the one that a run here would take. */
+static bool plans_for_gpu(const hg_job *job) {
+    const char *why_none = NULL;
+    if (job->memory_limit != SIZE_MAX)
+        return job->context->device.is_gpu;
+    return job->config->run.device == HG_DEVICE_GPU ||
+           (job->config->run.device == HG_DEVICE_AUTO && hg_gpu_count(&why_none) > 0);
+}
+
+static hg_status plan_quarks(hg_job *job, hg_propagator_plan *plan) {
+    const hg_config *config = job->config;
+    const hg_reals kappa = config->quark.kappa;
+    plan->quarks = kappa.count + config->quark.mass.count;
+    HG_TRY(HG_ALLOCATE(&job->pool, HG_HOST, plan->masses, plan->quarks));
+    for (int i = 0; i < plan->quarks; i++)
+        plan->masses[i] = kappa.count ? 0.5 / kappa.values[i] - 4 : config->quark.mass.values[i];
+    const double sign = config->quark.boundary_t == HG_CONFIG_ANTIPERIODIC ? -1 : 1;
+    plan->action = (hg_wilson_parameters){.csw = config->quark.csw,
+                                          .boundary_phase = {{1, 0}, {1, 0}, {1, 0}, {sign, 0}}};
+    return HG_OK;
+}
+
+static hg_status check_sources(const hg_job *job, const hg_grid *grid) {
+    const hg_config *config = job->config;
+    const hg_integers *position = &config->source.position;
+    for (int i = 0; i < position->count; i++)
+        if (position->values[i] >= grid->global[i % 4])
+            return hg_config_fail(job->context, config, position,
+                                  "%c = %d lies outside the lattice, where it runs from 0 to %d",
+                                  "xyzt"[i % 4], position->values[i], grid->global[i % 4] - 1);
+    const double stable_steps = 1.5 * config->source.width * config->source.width;
+    if (config->source.steps > 0 && config->source.steps < stable_steps)
+        hg_warn(job->context,
+                "source.steps = %d is under 1.5 width^2 = %g, so the smearing is unstable: it "
+                "amplifies short wavelengths",
+                config->source.steps, stable_steps);
+    return HG_OK;
+}
+
+static hg_status plan_multigrid(hg_job *job, hg_propagator_plan *plan, bool on_gpu) {
+    hg_config *config = job->config;
+    const hg_integers *block = &config->multigrid.block;
+    const hg_integers *vectors = &config->multigrid.vectors;
+    hg_multigrid_request request = {.levels = config->multigrid.levels};
+    if (block->count > 4 * (HG_MAX_LEVELS - 1) || vectors->count > HG_MAX_LEVELS - 1)
+        return hg_config_fail(job->context, config,
+                              vectors->count > HG_MAX_LEVELS - 1 ? vectors : block,
+                              "describes more than the %d coarsenings that there can be",
+                              HG_MAX_LEVELS - 1);
+    for (int i = 0; i < block->count; i++)
+        request.block[i / 4][i % 4] = block->values[i];
+    for (int i = 0; i < vectors->count; i++)
+        request.vectors[i] = vectors->values[i];
+    hg_multigrid_plan *chosen = &plan->solver.plan;
+    HG_TRY(hg_plan_multigrid(job->context, &plan->gauge.grid, on_gpu, &request, chosen));
+
+    const int coarsenings = chosen->levels - 1;
+    for (int i = 0; i < coarsenings; i++) {
+        memcpy(request.block[i], chosen->level[i].block, sizeof request.block[i]);
+        request.vectors[i] = chosen->level[i].vectors;
+    }
+    hg_config_chose_list(config, &config->multigrid.levels, 1, &chosen->levels);
+    hg_config_chose_list(config, block, 4 * coarsenings, (const int *)request.block);
+    hg_config_chose_list(config, vectors, coarsenings, request.vectors);
+    return HG_OK;
+}
+
+static double estimate_memory(const hg_propagator_plan *plan, bool on_gpu) {
+    const hg_grid *grid = &plan->gauge.grid;
+    const hg_solver_memory solver = hg_estimate_solver(grid, on_gpu, &plan->solver);
+    const int batch = plan->solver.columns;
+    const int columns = plan->quarks * HG_PROPAGATOR_COLUMNS +
+                        (batch < HG_PROPAGATOR_COLUMNS ? 2 : 1) * hg_stored_width(on_gpu, batch);
+    const int fft_copies = hg_volume(grid->ranks) > grid->ranks[3] ? 3 : 1;
+    const double numbers = (double)hg_volume(grid->local) *
+                           (columns * HG_SPINOR_COMPONENTS + fft_copies * HG_MESON_CHANNELS);
+    return HG_MAX(solver.setting_up, solver.solving + numbers * sizeof(hg_complex));
+}
+
+/* The widest batch that fits; failing that the narrowest, for the job's check to refuse. */
+static void choose_batch(hg_job *job, hg_propagator_plan *plan, bool on_gpu) {
+    static const int BATCHES[] = {12, 6, 4, 3, 2, 1};
+    hg_config *config = job->config;
+    double bytes = 0;
+    for (int i = 0; i < HG_COUNT_OF(BATCHES); i++) {
+        if (hg_stored_width(on_gpu, BATCHES[i]) != BATCHES[i])
+            continue;
+        plan->solver.columns = config->solver.batch ? config->solver.batch : BATCHES[i];
+        bytes = estimate_memory(plan, on_gpu);
+        if (bytes <= (1 - MEMORY_MARGIN) * (double)job->memory_limit)
+            break;
+    }
+    hg_config_chose(config, &config->solver.batch, "%d", plan->solver.columns);
+    job->memory = HG_MAX(job->memory, (size_t)bytes);
+}
+
+hg_status hg_propagator_check(hg_job *job) {
+    static const hg_solver_method METHODS[] = {[HG_CONFIG_MULTIGRID] = HG_MULTIGRID,
+                                               [HG_CONFIG_BICGSTAB] = HG_BICGSTAB,
+                                               [HG_CONFIG_CG] = HG_CG};
+    const hg_config *config = job->config;
+    const bool on_gpu = plans_for_gpu(job);
+    hg_propagator_plan *plan = NULL;
+    HG_TRY(HG_ALLOCATE(&job->pool, HG_HOST, plan, 1));
+    job->plan = plan;
+    HG_TRY(hg_gauge_input_check(job, &plan->gauge));
+    HG_TRY(check_sources(job, &plan->gauge.grid));
+    HG_TRY(plan_quarks(job, plan));
+    plan->solver = (hg_solver_options){.method = METHODS[config->solver.method],
+                                       .tolerance = config->solver.tolerance,
+                                       .max_iterations = config->solver.max_iterations,
+                                       .seed = config->run.seed};
+    if (plan->solver.method == HG_MULTIGRID)
+        HG_TRY(plan_multigrid(job, plan, on_gpu));
+    choose_batch(job, plan, on_gpu);
+    return HG_OK;
+}

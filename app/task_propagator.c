@@ -1,0 +1,195 @@
+/* task = propagator: from a gauge field to meson correlators. */
+#include "app/propagator.h"
+
+#include "core/timers.h"
+#include "lattice/mesons.h"
+#include "lattice/source.h"
+
+#include <math.h>
+
+enum { COLUMNS = HG_PROPAGATOR_COLUMNS };
+
+typedef struct {
+    hg_job *job;
+    hg_propagator_plan *plan;
+    hg_pool pool;
+    hg_gauge gauge;
+    hg_geometry geometry;
+    hg_wilson wilson;
+    hg_solver solver;
+    hg_projector projector;
+    hg_field (*propagators)[2];
+    hg_field source[2];
+    hg_field part[2]; /* a batch of a propagator's columns, if a batch is not all of them */
+    hg_complex *correlators;
+} measurement;
+
+static hg_status build_operator(measurement *m) {
+    const hg_propagator_plan *plan = m->plan;
+    double lightest = INFINITY;
+    for (int i = 0; i < plan->quarks; i++)
+        lightest = fmin(lightest, plan->masses[i]);
+    HG_TRY(hg_geometry_create(m->job->comm, &plan->gauge.grid, &m->geometry));
+    HG_TRY(hg_wilson_create(&m->geometry, &m->gauge, &plan->action, lightest, &m->wilson));
+    hg_gauge_destroy(&m->gauge);
+    return HG_OK;
+}
+
+static hg_status allocate(measurement *m) {
+    const hg_comm *comm = m->job->comm;
+    const int batch = m->plan->solver.columns;
+    const hg_field whole = hg_field_shape(&m->geometry, HG_SPINOR_COMPONENTS, COLUMNS, HG_DOUBLE);
+    const hg_field part = hg_field_shape(&m->geometry, HG_SPINOR_COMPONENTS, batch, HG_DOUBLE);
+    HG_TRY(hg_agree(comm, HG_ALLOCATE(&m->pool, HG_HOST, m->propagators, m->plan->quarks)));
+    for (int i = 0; i < m->plan->quarks; i++)
+        HG_TRY(hg_field_create_pair(&m->pool, whole, m->propagators[i]));
+    HG_TRY(hg_field_create_pair(&m->pool, part, m->source));
+    if (batch < COLUMNS)
+        HG_TRY(hg_field_create_pair(&m->pool, part, m->part));
+    HG_TRY(hg_projector_create(&m->geometry, HG_MESON_CHANNELS,
+                               m->job->config->measure.max_momentum2, &m->projector));
+    const size_t values = (size_t)HG_MESON_CHANNELS * m->projector.count * m->geometry.grid.global[3];
+    return hg_agree(comm, HG_ALLOCATE(&m->pool, HG_HOST, m->correlators, values));
+}
+
+static int batch_columns(const measurement *m, int first) {
+    return HG_MIN(m->plan->solver.columns, COLUMNS - first);
+}
+
+/* Where to work on the propagator's batch of columns. */
+static const hg_field *batch_of(const measurement *m, int quark) {
+    return m->part[0].data ? m->part : m->propagators[quark];
+}
+
+static hg_status move_batch(const measurement *m, int quark, int first, bool into_propagator) {
+    for (int parity = 0; m->part[0].data && parity < 2; parity++) {
+        const hg_field whole = m->propagators[quark][parity];
+        const hg_field part = m->part[parity];
+        HG_TRY(into_propagator
+                   ? hg_field_copy_columns(whole, first, part, 0, batch_columns(m, first))
+                   : hg_field_copy_columns(part, 0, whole, first, batch_columns(m, first)));
+    }
+    return HG_OK;
+}
+
+static hg_status smear(measurement *m, const hg_field field[2], const hg_field scratch[2]) {
+    const hg_config *config = m->job->config;
+    return hg_gaussian_smear(&m->wilson, field, scratch, config->source.width, config->source.steps);
+}
+
+static hg_status make_source(measurement *m, const int position[4], int quark, int first) {
+    HG_TRY(hg_point_source(m->source, position, first, batch_columns(m, first)));
+    return m->job->config->source.type == HG_CONFIG_GAUSSIAN
+               ? smear(m, m->source, batch_of(m, quark))
+               : HG_OK;
+}
+
+static hg_status solve_quark(measurement *m, int source, const int position[4], int quark) {
+    hg_context *context = m->job->context;
+    hg_solve_report all = {{0}, {0}};
+    if (m->plan->masses[quark] != m->wilson.mass)
+        HG_TIMED(context, "setup", hg_solver_set_mass(&m->solver, m->plan->masses[quark]));
+    const double before = hg_timer_seconds(context, "solve");
+    for (int first = 0; first < COLUMNS; first += m->plan->solver.columns) {
+        hg_solve_report report;
+        HG_TIMED(context, "source", make_source(m, position, quark, first));
+        HG_TIMED(context, "solve",
+                 hg_fail_within(context, hg_solve(&m->solver, batch_of(m, quark), m->source, &report),
+                                "source %d, quark %d", source, quark));
+        HG_TRY(move_batch(m, quark, first, true));
+        for (int i = 0; i < batch_columns(m, first); i++) {
+            all.iterations[first + i] = report.iterations[i];
+            all.residuals[first + i] = report.residuals[i];
+        }
+    }
+    HG_TIMED(context, "output",
+             hg_write_quark(m->job, source, quark, &all, hg_timer_seconds(context, "solve") - before));
+    if (m->job->config->measure.save_propagator)
+        HG_TIMED(context, "output", hg_write_propagator(m->job, source, quark, m->propagators[quark]));
+    return HG_OK;
+}
+
+static hg_status smear_sinks(measurement *m) {
+    for (int quark = 0; quark < m->plan->quarks; quark++) {
+        for (int first = 0; first < COLUMNS; first += m->plan->solver.columns) {
+            HG_TRY(move_batch(m, quark, first, false));
+            HG_TRY(smear(m, batch_of(m, quark), m->source));
+            HG_TRY(move_batch(m, quark, first, true));
+        }
+    }
+    return HG_OK;
+}
+
+static hg_status contract(measurement *m, const int position[4], const int quarks[2]) {
+    hg_context *context = m->job->context;
+    HG_TIMED(context, "mesons",
+             hg_meson_densities(m->propagators[quarks[0]], m->propagators[quarks[1]],
+                                m->projector.densities));
+    HG_TIMED(context, "fft", hg_project(&m->projector, position, m->correlators));
+    return HG_OK;
+}
+
+static hg_status measure_sink(measurement *m, int source, const int position[4], int sink) {
+    hg_context *context = m->job->context;
+    const hg_integers sinks = m->job->config->measure.sinks;
+    bool wanted = false;
+    for (int i = 0; i < sinks.count; i++)
+        wanted |= sinks.values[i] == sink;
+    if (!wanted)
+        return HG_OK;
+    if (sink == HG_CONFIG_GAUSSIAN)
+        HG_TIMED(context, "sink", smear_sinks(m));
+    for (int i = 0; i < m->plan->quarks; i++) {
+        for (int j = i; j < m->plan->quarks; j++) {
+            const int quarks[2] = {i, j};
+            const bool show = source == 0 && j == 0 && sink == sinks.values[0];
+            HG_TIMED(context, "contract", contract(m, position, quarks));
+            HG_TIMED(context, "output",
+                     hg_write_mesons(m->job, source, sink, quarks, m->projector.count,
+                                     m->correlators, show));
+        }
+    }
+    return HG_OK;
+}
+
+static hg_status measure(measurement *m) {
+    hg_job *job = m->job;
+    hg_context *context = job->context;
+    const hg_integers positions = job->config->source.position;
+    HG_TRY(hg_gauge_input_run(job, &m->plan->gauge, &m->gauge));
+    HG_TIMED(context, "operator", build_operator(m));
+    HG_TIMED(context, "setup", hg_solver_create(&m->wilson, &m->plan->solver, &m->solver));
+    if (m->plan->solver.method == HG_MULTIGRID) {
+        hg_log_plan(context, &m->plan->solver.plan);
+        hg_log(context, "multigrid setup: %.3f s", hg_timer_seconds(context, "setup"));
+    }
+    HG_TIMED(context, "allocate", allocate(m));
+    HG_TIMED(context, "output", hg_write_channels_and_momenta(job, &m->projector));
+    for (int source = 0; source < positions.count / 4; source++) {
+        const int *position = &positions.values[(size_t)4 * source];
+        for (int quark = 0; quark < m->plan->quarks; quark++)
+            HG_TRY(solve_quark(m, source, position, quark));
+        /* Smearing comes last, since it overwrites the propagators. */
+        HG_TRY(measure_sink(m, source, position, HG_CONFIG_POINT));
+        HG_TRY(measure_sink(m, source, position, HG_CONFIG_GAUSSIAN));
+    }
+    return HG_OK;
+}
+
+static hg_status run(hg_job *job) {
+    measurement m = {.job = job, .plan = job->plan, .pool = {.context = job->context}};
+    const hg_status status = measure(&m);
+    hg_projector_destroy(&m.projector);
+    hg_pool_release(&m.pool);
+    hg_solver_destroy(&m.solver);
+    hg_wilson_destroy(&m.wilson);
+    hg_geometry_destroy(&m.geometry);
+    hg_gauge_destroy(&m.gauge);
+    return status;
+}
+
+const hg_task hg_propagator_task = {
+    "propagator",
+    {"lattice", "gauge", "quark", "source", "solver", "multigrid", "measure"},
+    hg_propagator_check,
+    run};
