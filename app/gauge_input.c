@@ -26,7 +26,8 @@ hg_status hg_gauge_input_check(hg_job *job, hg_gauge_input *input) {
     const hg_integers *ranks = &config->lattice.ranks;
     HG_TRY(find_size(job, input));
     HG_TRY(hg_grid_create(job->context, config->lattice.size.values,
-                          ranks->count ? ranks->values : NULL, job->ranks, job->rank, &input->grid));
+                          ranks->count ? ranks->values : NULL, job->ranks, job->rank,
+                          &input->grid));
     hg_config_chose_list(config, ranks, 4, input->grid.ranks);
     memcpy(job->process_grid, input->grid.ranks, sizeof job->process_grid);
     job->process_grid_axes = 4;

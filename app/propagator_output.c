@@ -120,13 +120,15 @@ static void show_pion(const hg_context *context, const char *path, const hg_comp
 
 hg_status hg_write_mesons(hg_job *job, int source, int sink_type, const int quarks[2], int momenta,
                           const hg_complex *correlators, bool show) {
-    static const char *const SINKS[] = {[HG_CONFIG_POINT] = "point", [HG_CONFIG_GAUSSIAN] = "gaussian"};
+    static const char *const SINKS[] = {
+        [HG_CONFIG_POINT] = "point", [HG_CONFIG_GAUSSIAN] = "gaussian"};
     const int times = job->config->lattice.size.values[3];
     char path[PATH_BYTES];
     snprintf(path, sizeof path, "/source%d/mesons/%s/q%dq%d", source, SINKS[sink_type], quarks[0],
              quarks[1]);
     if (show)
-        show_pion(job->context, path, correlators + (size_t)HG_PION_CHANNEL * momenta * times, times);
+        show_pion(job->context, path, correlators + (size_t)HG_PION_CHANNEL * momenta * times,
+                  times);
     return hg_h5_write(job->result, path,
                        (hg_h5_array){HG_H5_COMPLEX_DOUBLE, 3, {HG_MESON_CHANNELS, momenta, times}},
                        correlators);

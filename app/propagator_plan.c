@@ -39,7 +39,7 @@ static hg_status check_sources(const hg_job *job, const hg_grid *grid) {
         if (position->values[i] >= grid->global[i % 4])
             return hg_config_fail(job->context, config, position,
                                   "%c = %d lies outside the lattice, where it runs from 0 to %d",
-                                  "xyzt"[i % 4], position->values[i], grid->global[i % 4] - 1);
+                                  "xyzt"[i % 4], position -> values[i], grid -> global[i % 4] - 1);
     const double stable_steps = 1.5 * config->source.width * config->source.width;
     if (config->source.steps > 0 && config->source.steps < stable_steps)
         hg_warn(job->context,
@@ -55,10 +55,9 @@ static hg_status plan_multigrid(hg_job *job, hg_propagator_plan *plan, bool on_g
     const hg_integers *vectors = &config->multigrid.vectors;
     hg_multigrid_request request = {.levels = config->multigrid.levels};
     if (block->count > 4 * (HG_MAX_LEVELS - 1) || vectors->count > HG_MAX_LEVELS - 1)
-        return hg_config_fail(job->context, config,
-                              vectors->count > HG_MAX_LEVELS - 1 ? vectors : block,
-                              "describes more than the %d coarsenings that there can be",
-                              HG_MAX_LEVELS - 1);
+        return hg_config_fail(
+            job->context, config, vectors->count > HG_MAX_LEVELS - 1 ? vectors : block,
+            "describes more than the %d coarsenings that there can be", HG_MAX_LEVELS - 1);
     for (int i = 0; i < block->count; i++)
         request.block[i / 4][i % 4] = block->values[i];
     for (int i = 0; i < vectors->count; i++)

@@ -48,7 +48,8 @@ static hg_status allocate(measurement *m) {
         HG_TRY(hg_field_create_pair(&m->pool, part, m->part));
     HG_TRY(hg_projector_create(&m->geometry, HG_MESON_CHANNELS,
                                m->job->config->measure.max_momentum2, &m->projector));
-    const size_t values = (size_t)HG_MESON_CHANNELS * m->projector.count * m->geometry.grid.global[3];
+    const size_t values =
+        (size_t)HG_MESON_CHANNELS * m->projector.count * m->geometry.grid.global[3];
     return hg_agree(comm, HG_ALLOCATE(&m->pool, HG_HOST, m->correlators, values));
 }
 
@@ -74,7 +75,8 @@ static hg_status move_batch(const measurement *m, int quark, int first, bool int
 
 static hg_status smear(measurement *m, const hg_field field[2], const hg_field scratch[2]) {
     const hg_config *config = m->job->config;
-    return hg_gaussian_smear(&m->wilson, field, scratch, config->source.width, config->source.steps);
+    return hg_gaussian_smear(&m->wilson, field, scratch, config->source.width,
+                             config->source.steps);
 }
 
 static hg_status make_source(measurement *m, const int position[4], int quark, int first) {
@@ -94,7 +96,8 @@ static hg_status solve_quark(measurement *m, int source, const int position[4], 
         hg_solve_report report;
         HG_TIMED(context, "source", make_source(m, position, quark, first));
         HG_TIMED(context, "solve",
-                 hg_fail_within(context, hg_solve(&m->solver, batch_of(m, quark), m->source, &report),
+                 hg_fail_within(context,
+                                hg_solve(&m->solver, batch_of(m, quark), m->source, &report),
                                 "source %d, quark %d", source, quark));
         HG_TRY(move_batch(m, quark, first, true));
         for (int i = 0; i < batch_columns(m, first); i++) {
@@ -102,10 +105,12 @@ static hg_status solve_quark(measurement *m, int source, const int position[4], 
             all.residuals[first + i] = report.residuals[i];
         }
     }
-    HG_TIMED(context, "output",
-             hg_write_quark(m->job, source, quark, &all, hg_timer_seconds(context, "solve") - before));
+    HG_TIMED(
+        context, "output",
+        hg_write_quark(m->job, source, quark, &all, hg_timer_seconds(context, "solve") - before));
     if (m->job->config->measure.save_propagator)
-        HG_TIMED(context, "output", hg_write_propagator(m->job, source, quark, m->propagators[quark]));
+        HG_TIMED(context, "output",
+                 hg_write_propagator(m->job, source, quark, m->propagators[quark]));
     return HG_OK;
 }
 

@@ -7,7 +7,8 @@
 #include "lattice/field.h"
 #include "lattice/kernels/field.h"
 
-/* out = sum_j factors[j] terms[j], or out += it. `out` may be a term, and may differ in precision. */
+/* out = sum_j factors[j] terms[j], or out += it. `out` may be a term, and may differ in precision.
+ */
 typedef struct {
     hg_field out;
     bool add;

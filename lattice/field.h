@@ -61,7 +61,8 @@ hg_status hg_field_zero(hg_field field);
 hg_status hg_field_randomize(hg_field field, uint64_t seed, uint32_t step, double amplitude);
 
 /* Copies `count` columns between fields that differ only in width. */
-hg_status hg_field_copy_columns(hg_field to, int to_first, hg_field from, int from_first, int count);
+hg_status hg_field_copy_columns(hg_field to, int to_first, hg_field from, int from_first,
+                                int count);
 
 /* Move the sites of a double-precision field from or to host memory that holds the whole brick as
  * [lexical site][component][stored column]. */

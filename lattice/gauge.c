@@ -104,7 +104,8 @@ hg_status hg_gauge_import(hg_gauge *gauge, const hg_complex *links) {
 static hg_status export_through(hg_pool *pool, const hg_gauge *gauge, hg_complex *links) {
     hg_link_copy_args args = {.links = gauge->links};
     HG_TRY(hg_pool_allocate(pool, HG_DEVICE, plain_bytes(gauge), 1, &args.plain));
-    HG_TRY(HG_LAUNCH_AT(64, hg_export_links, pool->context, &args, hg_volume(gauge->grid.local), 4));
+    HG_TRY(
+        HG_LAUNCH_AT(64, hg_export_links, pool->context, &args, hg_volume(gauge->grid.local), 4));
     return hg_copy_and_wait(pool->context, links, args.plain, plain_bytes(gauge));
 }
 

@@ -11,7 +11,8 @@
 #include "core/pool.h"
 #include "lattice/coordinates.h"
 
-/* Halo traffic for fields of one parity. Slots first[d] to first[d + 1] serve hops in direction d. */
+/* Halo traffic for fields of one parity. Slots first[d] to first[d + 1] serve hops in direction d.
+ */
 typedef struct {
     int send_first[HG_DIRECTIONS + 1], receive_first[HG_DIRECTIONS + 1];
     int *send_sites; /* device: the site that fills each send slot */

@@ -12,9 +12,9 @@ static hg_gamma spelled(const char *name) {
     static const char AXES[] = "xyzt";
     hg_gamma product = hg_gamma_unit();
     for (; name[0] == 'g'; name += 2)
-        product = hg_gamma_product(product, name[1] == '5'
-                                                ? hg_gamma_5()
-                                                : hg_gamma_axis((int)(strchr(AXES, name[1]) - AXES)));
+        product = hg_gamma_product(
+            product,
+            name[1] == '5' ? hg_gamma_5() : hg_gamma_axis((int)(strchr(AXES, name[1]) - AXES)));
     return product;
 }
 

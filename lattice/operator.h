@@ -16,7 +16,8 @@ typedef struct {
     bool plain;          /* H in place of K */
     bool dagger;         /* H^+ in place of H; fine level only */
     unsigned directions; /* a bit per direction to include; 0 means all */
-    /* Optional, device, per site of `out`: sites that share no bit with `directions` are skipped. */
+    /* Optional, device, per site of `out`: sites that share no bit with `directions` are skipped.
+     */
     const unsigned char *site_filter;
 } hg_hop;
 

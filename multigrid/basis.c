@@ -37,7 +37,8 @@ static hg_status run_pass(const hg_aggregates *aggregates, const workspace *work
         HG_TRY(hg_restrict_locally(aggregates, basis[p], work->overlaps, basis[p], 0, p > 0));
     HG_TRY(HG_LAUNCH_AT(32, hg_gather_gram, context, args, blocks, basis[0].width));
     HG_TRY(hg_batched_cholesky(
-        context, hg_square_batch(args->gram, HG_COMPLEX_DOUBLE, args->vectors, blocks), work->info));
+        context, hg_square_batch(args->gram, HG_COMPLEX_DOUBLE, args->vectors, blocks),
+        work->info));
     HG_TRY(HG_LAUNCH_AT(32, hg_invert_triangles, context, args, blocks, basis[0].width));
     for (int p = 0; p < parities; p++) {
         const hg_field result = hg_with_parity(*spare, p);
@@ -56,7 +57,8 @@ static hg_status run_passes(hg_pool *pool, const hg_aggregates *aggregates, int 
         pool, hg_field_shape(aggregates->coarse, 2 * vectors, vectors, HG_SINGLE), work.overlaps));
     HG_TRY(hg_agree(aggregates->fine->comm, allocate(pool, aggregates, vectors, &work)));
     int flags[FLAGS] = {[FAR_FROM_ORTHOGONAL] = 1};
-    for (int pass = 0; pass < MAX_PASSES && flags[FAR_FROM_ORTHOGONAL] && !flags[BROKE_DOWN]; pass++)
+    for (int pass = 0; pass < MAX_PASSES && flags[FAR_FROM_ORTHOGONAL] && !flags[BROKE_DOWN];
+         pass++)
         HG_TRY(run_pass(aggregates, &work, basis, spare, flags));
     if (flags[BROKE_DOWN])
         return hg_fail(pool->context, HG_NUMERICAL,

@@ -10,11 +10,11 @@ typedef struct {
 
 hg_stencil_shape hg_default_stencil_shape(hg_field out, int terms) {
     const hg_device *device = &out.geometry->context->device;
-    hg_stencil_shape shape = {
-        .tensor_cores = out.precision == HG_HALF && device->capability >= HG_TENSOR_CORE_CAPABILITY,
-        .split_rows = 1,
-        .term_parts = 1,
-        .segments = 1};
+    hg_stencil_shape shape = {.tensor_cores = out.precision == HG_HALF &&
+                                              device->capability >= HG_TENSOR_CORE_CAPABILITY,
+                              .split_rows = 1,
+                              .term_parts = 1,
+                              .segments = 1};
     const int64_t threads = hg_field_quads(out) * out.width;
     while (2 * shape.term_parts <= HG_MIN(terms, HG_DIRECTIONS) &&
            threads * shape.term_parts < 2048 * (int64_t)device->multiprocessors)
@@ -33,8 +33,8 @@ static hg_status hop_sites(void *argument, int first_site, int sites, const void
     hop_job *job = argument;
     job->args.first_site = first_site;
     job->args.ghosts = ghosts;
-    return HG_LAUNCH_LOW(job->in.precision, hg_stencil, job->in.geometry->context, &job->args, sites,
-                         job->in.width);
+    return HG_LAUNCH_LOW(job->in.precision, hg_stencil, job->in.geometry->context, &job->args,
+                         sites, job->in.width);
 }
 
 static hg_status fail_unavailable(const hg_operator *self) {
@@ -140,7 +140,8 @@ static hg_status update_parity(hg_pool *scratch, hg_coarse *c, int p, double shi
     const hg_shift_args shift_args = {c->diagonal[p], (float)shift};
     HG_TRY(HG_LAUNCH_AT(32, hg_shift_diagonals, context, &shift_args, sites, order));
     HG_TRY(hg_copy(context, inverse, c->diagonal[p], sizeof *inverse * (size_t)numbers));
-    HG_TRY(hg_batched_invert(context, hg_square_batch(inverse, HG_COMPLEX_SINGLE, order, sites), info));
+    HG_TRY(hg_batched_invert(context, hg_square_batch(inverse, HG_COMPLEX_SINGLE, order, sites),
+                             info));
     const hg_product_args product = {.c = c->reduced_links[p],
                                      .a = inverse,
                                      .b = c->links[p],
@@ -151,8 +152,8 @@ static hg_status update_parity(hg_pool *scratch, hg_coarse *c, int p, double shi
     HG_TRY(HG_LAUNCH_AT(32, hg_multiply_matrices, context, &product, product.b_count * order / 4,
                         order));
     HG_TRY(hg_convert_array(context, c->inverse[p], c->precision, inverse, HG_SINGLE, numbers));
-    HG_TRY(hg_convert_array(context, c->working_diagonal[p], c->precision, c->diagonal[p], HG_SINGLE,
-                            numbers));
+    HG_TRY(hg_convert_array(context, c->working_diagonal[p], c->precision, c->diagonal[p],
+                            HG_SINGLE, numbers));
     return hg_check_inversions(context, info, sites);
 }
 

@@ -27,8 +27,9 @@ static hg_status fill_matrix(hg_pool *pool, hg_coarse *coarse, const elimination
     const int64_t rows = (int64_t)e->sites * e->order;
     hg_field fields[3];
     for (int i = 0; i < 3; i++)
-        HG_TRY(hg_field_create(
-            pool, hg_field_shape(coarse->base.geometry, e->order, e->order, precision), &fields[i]));
+        HG_TRY(hg_field_create(pool,
+                               hg_field_shape(coarse->base.geometry, e->order, e->order, precision),
+                               &fields[i]));
     for (int site = 0; site < e->sites; site++) {
         hg_dense_args args = {fields[0].data, e->matrix, e->sites, site};
         HG_TRY(HG_LAUNCH_LOW(precision, hg_set_unit_columns, e->context, &args, rows, e->order));
@@ -50,7 +51,8 @@ static hg_status eliminate(const elimination *e, int site) {
     HG_TRY(HG_LAUNCH_AT(32, hg_take_dense_column, context, &take, rows, e->order));
     HG_TRY(hg_batched_invert(context, hg_square_batch(pivot, HG_COMPLEX_SINGLE, e->order, 1),
                              e->info + site));
-    const hg_product_args scale = {e->row, pivot, pivot_row, e->sites, e->sites, 1, false, HG_SINGLE};
+    const hg_product_args scale = {e->row,   pivot, pivot_row, e->sites,
+                                   e->sites, 1,     false,     HG_SINGLE};
     HG_TRY(HG_LAUNCH_AT(32, hg_multiply_matrices, context, &scale, rows / 4, e->order));
     const hg_product_args update = {e->matrix, e->column, e->row, e->sites,
                                     e->sites,  -1,        true,   HG_SINGLE};

@@ -67,7 +67,8 @@ static hg_status multiply(hg_pool *pool, product *p, const hg_field scratch[2]) 
     for (int parity = 0; parity < geometry->parities; parity++) {
         const size_t bytes = sizeof(hg_complex_float) * order * order * geometry->sites[parity];
         HG_TRY(hg_merge_coarse_parts(p->aggregates, p->coarse->diagonal[parity], bytes));
-        HG_TRY(hg_merge_coarse_parts(p->aggregates, p->coarse->links[parity], HG_DIRECTIONS * bytes));
+        HG_TRY(
+            hg_merge_coarse_parts(p->aggregates, p->coarse->links[parity], HG_DIRECTIONS * bytes));
     }
     return HG_OK;
 }

@@ -27,7 +27,8 @@ hg_status hg_gcr_create(hg_pool *pool, hg_operator *op, hg_blas *blas, hg_field 
         HG_TRY(hg_field_create(pool, narrow, &gcr->directions[j]));
     for (int j = 0; j <= capacity; j++)
         HG_TRY(hg_field_create(pool, scratch, &gcr->residual_and_images[j]));
-    return hg_agree(op->geometry->comm, allocate_scalars(pool, (size_t)scratch.width, &gcr->scalars));
+    return hg_agree(op->geometry->comm,
+                    allocate_scalars(pool, (size_t)scratch.width, &gcr->scalars));
 }
 
 /* Put off until it is needed, which after the last step it never is. */
@@ -57,7 +58,8 @@ hg_status hg_gcr_step(hg_gcr *gcr) {
     HG_TRY(hg_reduced_apply(gcr->op, image, direction, gcr->scratch));
     HG_TRY(hg_dots(gcr->blas, gcr->residual_and_images, k + 2, image));
     gcr->scalars.step = gcr->steps++;
-    return HG_LAUNCH_AT(32, hg_gcr_minimize, image.geometry->context, &gcr->scalars, 1, image.width);
+    return HG_LAUNCH_AT(32, hg_gcr_minimize, image.geometry->context, &gcr->scalars, 1,
+                        image.width);
 }
 
 hg_status hg_gcr_norms2(const hg_gcr *gcr, double *norms2) {

@@ -10,8 +10,8 @@ typedef struct {
     hg_hierarchy *hierarchy;
     hg_blas *blas;
     uint64_t seed;
-    hg_pool scratch;   /* for one level */
-    hg_pool carried;   /* for `inherited` */
+    hg_pool scratch;       /* for one level */
+    hg_pool carried;       /* for `inherited` */
     hg_field inherited[2]; /* the finer level's vectors, restricted to the level in hand */
 } builder;
 

@@ -137,7 +137,8 @@ static hg_status advance(hg_method *self, hg_progress *progress) {
         for (int c = 0; c < k->width; c++) {
             norms2[c] *= unscale[c] * unscale[c];
             peaks2[c] = fmax(peaks2[c], norms2[c]);
-            done &= !k->active[c] || norms2[c] < RELIABLE_REDUCTION * RELIABLE_REDUCTION * peaks2[c];
+            done &=
+                !k->active[c] || norms2[c] < RELIABLE_REDUCTION * RELIABLE_REDUCTION * peaks2[c];
         }
         done |= hg_count_iteration(progress, norms2);
     }
@@ -150,7 +151,8 @@ static void destroy(hg_method *self) {
 
 hg_status hg_krylov_method(hg_operator *op, hg_blas *blas, const hg_solver_options *options,
                            hg_method **method) {
-    const hg_field shape = hg_field_shape(op->geometry, op->components, options->columns, HG_SINGLE);
+    const hg_field shape =
+        hg_field_shape(op->geometry, op->components, options->columns, HG_SINGLE);
     const bool is_cg = options->method == HG_CG;
     hg_pool pool = {.context = op->geometry->context};
     krylov *k = NULL;

@@ -60,9 +60,10 @@ static void add_multigrid(const hg_multigrid_plan *plan, bool on_gpu, int width,
                                        (level->vectors ? gcr_fields(level->smoothing_steps) : 0)));
         if (i == plan->levels - 1)
             break;
-        hierarchy += basis_width * (column * working + halo * (on_gpu ? working + single : single)) +
-                     AGGREGATE_BYTES_PER_SITE * (double)hg_volume(level->grid.local) +
-                     coarse_operator_bytes(level + 1, plan->precision);
+        hierarchy +=
+            basis_width * (column * working + halo * (on_gpu ? working + single : single)) +
+            AGGREGATE_BYTES_PER_SITE * (double)hg_volume(level->grid.local) +
+            coarse_operator_bytes(level + 1, plan->precision);
         peak = HG_MAX(peak, hierarchy + 4 * column * basis_width * single);
     }
     memory->setting_up += peak;

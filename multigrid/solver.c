@@ -30,7 +30,8 @@ hg_status hg_solver_create(hg_wilson *wilson, const hg_solver_options *options, 
     HG_TRY(hg_blas_create(op->geometry->comm, &solver->pool, &solver->blas));
     HG_TRY((options->method == HG_MULTIGRID ? hg_multigrid_method : hg_krylov_method)(
         op, &solver->blas, options, &solver->method));
-    const hg_field shape = hg_field_shape(op->geometry, op->components, options->columns, HG_DOUBLE);
+    const hg_field shape =
+        hg_field_shape(op->geometry, op->components, options->columns, HG_DOUBLE);
     HG_TRY(hg_field_create(&solver->pool, shape, &solver->rhs));
     return hg_field_create(&solver->pool, shape, &solver->residual);
 }
@@ -109,7 +110,7 @@ static hg_status fail_to_converge(const solve *s, double worst) {
     const bool out_of_iterations = s->progress.total >= s->progress.limit;
     const char *remedy = worst < ROUNDING_FLOOR ? "Double precision allows no less: raise "
                                                   "solver.tolerance"
-                         : out_of_iterations ? "Raise solver.max_iterations or the quark mass"
+                         : out_of_iterations    ? "Raise solver.max_iterations or the quark mass"
                          : options->method == HG_CG
                              ? "Check the quark mass against the critical one"
                              : "Check the quark mass against the critical one, or try "
@@ -189,7 +190,8 @@ hg_status hg_solve(hg_solver *solver, const hg_field x[2], const hg_field b[2],
         if (converged)
             break;
         progress->residual = solver->residual;
-        HG_TRY(hg_reduced_residual(&solver->wilson->base, solver->residual, solver->rhs, x[0], x[1]));
+        HG_TRY(
+            hg_reduced_residual(&solver->wilson->base, solver->residual, solver->rhs, x[0], x[1]));
         HG_TRY(hg_norms2(&solver->blas, solver->residual, progress->norms2));
         HG_TRY(watch_progress(&s));
     }

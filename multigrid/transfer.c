@@ -6,15 +6,16 @@ static bool gathers(const hg_aggregates *aggregates) {
     return aggregates->fine->split_directions && !aggregates->coarse->split_directions;
 }
 
-static void fill_aggregate(const hg_aggregates *aggregates, const int block[4],
-                           const int counts[4], int aggregate, hg_aggregate_tables host[2]) {
+static void fill_aggregate(const hg_aggregates *aggregates, const int block[4], const int counts[4],
+                           int aggregate, hg_aggregate_tables host[2]) {
     const hg_geometry *fine = aggregates->fine;
     const hg_geometry *coarse = aggregates->coarse;
     int at[4];
     int coarse_x[4];
     hg_coordinates(aggregate, counts, at);
     for (int axis = 0; axis < 4; axis++)
-        coarse_x[axis] = at[axis] + fine->grid.origin[axis] / block[axis] - coarse->grid.origin[axis];
+        coarse_x[axis] =
+            at[axis] + fine->grid.origin[axis] / block[axis] - coarse->grid.origin[axis];
     int filled[2] = {0, 0};
     int offset[4] = {0};
     do {
@@ -106,8 +107,9 @@ hg_status hg_restrict_locally(const hg_aggregates *aggregates, hg_field basis,
     args.face = face;
     args.add = add;
     if (suits_tensor_cores(&args, fine))
-        return HG_DISPATCH(context, HG_SYSTEM,
-                           hg_restrict_on_tensor_cores(context, &args, aggregates->count, fine.width));
+        return HG_DISPATCH(
+            context, HG_SYSTEM,
+            hg_restrict_on_tensor_cores(context, &args, aggregates->count, fine.width));
     return HG_LAUNCH_LOW(fine.precision, hg_restrict_quads, context, &args,
                          (int64_t)aggregates->count * (args.vectors / 2), fine.width);
 }
@@ -128,8 +130,9 @@ hg_status hg_prolong(const hg_aggregates *aggregates, hg_field basis, hg_field f
     hg_context *context = fine.geometry->context;
     const hg_transfer_args args = describe(aggregates, basis, fine, coarse);
     if (suits_tensor_cores(&args, fine))
-        return HG_DISPATCH(context, HG_SYSTEM,
-                           hg_prolong_on_tensor_cores(context, &args, aggregates->count, fine.width));
+        return HG_DISPATCH(
+            context, HG_SYSTEM,
+            hg_prolong_on_tensor_cores(context, &args, aggregates->count, fine.width));
     return HG_LAUNCH_LOW(fine.precision, hg_prolong_quads, context, &args, hg_field_quads(fine),
                          fine.width);
 }

@@ -69,8 +69,7 @@ HG_SITE void combine_quad(const hg_combine_args *a, int64_t quad, int column, in
         store_quad_as(a->copy_precision, false, a->copy, quad, width, column, scaled);
     }
 }
-HG_SHAPED_KERNEL(hg_combine_terms, hg_combine_args, combine_quad, 192,
- HG_BITS == 64 ? 4 : 6)
+HG_SHAPED_KERNEL(hg_combine_terms, hg_combine_args, combine_quad, 192, HG_BITS == 64 ? 4 : 6)
 
 /* sum + conj(x) . y */
 HG_SITE cx add_dot(const cx x[4], const cx y[4], cx sum) {

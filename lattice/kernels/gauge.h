@@ -16,7 +16,8 @@ typedef struct {
     int slots; /* sites, with margins, rounded up to an even number */
 } hg_links;
 
-/* Items are lexical sites. `plain` is [site][direction][3][3]; without it, import sets unit links. */
+/* Items are lexical sites. `plain` is [site][direction][3][3]; without it, import sets unit links.
+ */
 typedef struct {
     hg_links links;
     hg_complex *plain;

@@ -77,8 +77,8 @@ HG_SITE void update_link(const hg_update_args *a, int64_t pair, bool heatbath) {
     }
     hg_su3 u = load_link(&a->links, p, a->mu);
     hg_su3 w = hg_su3_multiply(u, staples);
-    hg_random stream = hg_random_stream(a->seed, HG_RANDOM_HEATBATH,
-                                        (uint64_t)(4 * hg_global_site(brick, p.x) + a->mu), a->sweep);
+    hg_random stream = hg_random_stream(
+        a->seed, HG_RANDOM_HEATBATH, (uint64_t)(4 * hg_global_site(brick, p.x) + a->mu), a->sweep);
     HG_UNROLL
     for (int subgroup = 0; subgroup < 3; subgroup++) {
         const int i = subgroup == 2 ? 1 : 0;

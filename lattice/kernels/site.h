@@ -56,8 +56,8 @@ HG_SITE void quad_zero(cx quad[4]) {
 }
 
 /* value = alpha x + beta (value + b); x and b may be NULL. */
-HG_SITE void update_quad(real alpha, const void *x, real beta, const void *b,
-                          int64_t quad, int width, int column, cx value[4]) {
+HG_SITE void update_quad(real alpha, const void *x, real beta, const void *b, int64_t quad,
+                         int width, int column, cx value[4]) {
     cx b_quad[4];
     cx x_quad[4];
     quad_zero(b_quad);

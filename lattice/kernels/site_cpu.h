@@ -130,6 +130,7 @@ HG_SITE coef load_coef(const void *data, int64_t quad, int i, int width, int col
 #define HG_KERNEL(name, type, body) HG_LOOP(name, type, body, LANES)
 #define HG_SCALAR_KERNEL(name, type, body) HG_LOOP(name, type, body, 1)
 #define HG_SHAPED_KERNEL(name, type, body, threads, blocks) HG_KERNEL(name, type, body)
-#define HG_SHAPED_SCALAR_KERNEL(name, type, body, threads, blocks) HG_SCALAR_KERNEL(name, type, body)
+#define HG_SHAPED_SCALAR_KERNEL(name, type, body, threads, blocks)                                 \
+    HG_SCALAR_KERNEL(name, type, body)
 
 #endif

@@ -117,9 +117,7 @@ HG_SITE stored to_stored(real re, real im) {
 }
 
 /* `count` numbers that move in one instruction. */
-template <typename T, int count> struct alignas(count * sizeof(T)) packet {
-    T at[count];
-};
+template <typename T, int count> struct alignas(count * sizeof(T)) packet { T at[count]; };
 
 template <typename T> union word {
     uint4 bits;

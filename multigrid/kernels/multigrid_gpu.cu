@@ -56,7 +56,8 @@ HG_LAUNCHER(HG_PASTE(hg_stencil, gpu, HG_BITS), hg_stencil_args) {
         return HG_OK;
     if (HG_BITS == 16 && shape.tensor_cores)
         return hg_stencil_on_tensor_cores(context, args, items, width);
-    const int64_t threads = items * (shape.split_rows ? args->order / 4 : 1) * width * shape.segments;
+    const int64_t threads =
+        items * (shape.split_rows ? args->order / 4 : 1) * width * shape.segments;
     /* Few threads go in small blocks, to reach every multiprocessor. */
     const bool few = threads < (int64_t)STENCIL_THREADS * context->device.multiprocessors;
     const dim3 block(few ? WARP : STENCIL_THREADS / shape.term_parts, shape.term_parts);

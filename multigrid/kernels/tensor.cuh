@@ -12,7 +12,8 @@
 enum { WARP = 32, TILE_ROWS = 16, TILE_COLUMNS = 4, TILES = 3, COLUMNS = TILES * TILE_COLUMNS };
 
 /* A lane supplies rows `group` and `group + 8` on the left, and complex column `group / 2` on the
- * right, each at its `member`'s two summed indices. It gets column `member` of the same two rows. */
+ * right, each at its `member`'s two summed indices. It gets column `member` of the same two rows.
+ */
 struct lane_role {
     int group, member;
     unsigned order, signs;

@@ -8,8 +8,9 @@ enum { WARPS = 4, VECTORS = HG_TENSOR_TRANSFER_VECTORS, ROW_TILES = VECTORS / TI
 /* The aggregate's `index`-th fine quad, or a negative number past its last. */
 HG_SITE int64_t member_quad(const hg_transfer_args &a, int index) {
     const int slot = index / a.fine_quads;
-    const int64_t site =
-        slot < a.tables.capacity ? __ldg(&a.tables.members[blockIdx.x * a.tables.capacity + slot]) : -1;
+    const int64_t site = slot < a.tables.capacity
+                             ? __ldg(&a.tables.members[blockIdx.x * a.tables.capacity + slot])
+                             : -1;
     return site * a.fine_quads + index % a.fine_quads;
 }
 
@@ -22,7 +23,8 @@ static __global__ void __launch_bounds__(WARPS *WARP, 4)
     tile_sum sums[2][ROW_TILES][TILES] = {};
 
     int64_t next = member_quad(a, 4 * threadIdx.y + lane.member);
-    for (int first = 4 * threadIdx.y; first < a.tables.capacity * a.fine_quads; first += 4 * WARPS) {
+    for (int first = 4 * threadIdx.y; first < a.tables.capacity * a.fine_quads;
+         first += 4 * WARPS) {
         const int64_t quad = next;
         next = member_quad(a, first + 4 * WARPS + lane.member);
         uint4 basis[2 * ROW_TILES];
@@ -35,7 +37,8 @@ static __global__ void __launch_bounds__(WARPS *WARP, 4)
         HG_UNROLL
         for (int tile = 0; tile < TILES; tile++) {
             const int column = first_column + tile * TILE_COLUMNS + lane.group / 2;
-            const uint4 v = quad_or_zero(quad >= 0 && column < width, a.fine, quad * width + column);
+            const uint4 v =
+                quad_or_zero(quad >= 0 && column < width, a.fine, quad * width + column);
             HG_UNROLL
             for (int rows = 0; rows < ROW_TILES; rows++) {
                 const uint4 upper = basis[2 * rows];
@@ -62,7 +65,8 @@ static __global__ void __launch_bounds__(WARPS *WARP, 4)
 
     const int target = a.tables.coarse_site[blockIdx.x];
     const int pairs = a.vectors / 2;
-    for (int item = threadIdx.y * WARP + threadIdx.x; item < pairs * COLUMNS; item += WARPS * WARP) {
+    for (int item = threadIdx.y * WARP + threadIdx.x; item < pairs * COLUMNS;
+         item += WARPS * WARP) {
         const int pair = item / COLUMNS;
         const int column = item % COLUMNS;
         cx value[4];

@@ -121,7 +121,8 @@ HG_SITE void add_galerkin_entry(const hg_galerkin_args *a, int64_t item, int vec
     const int64_t site = code / 2;
     const int64_t row = item % order;
     const stored value =
-        ((const stored *)a->coarse[parity])[element_at(site * order + row, vector, a->coarse_width)];
+        ((const stored *)
+             a->coarse[parity])[element_at(site * order + row, vector, a->coarse_width)];
     const int64_t entry = row * order + hg_coarse_component(vector, a->chirality);
     stored *diagonal = &a->diagonal[parity][site * order * order + entry];
     *diagonal = to_stored(diagonal->re + value.re, diagonal->im + value.im);
