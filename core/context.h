@@ -44,6 +44,7 @@ typedef struct {
 typedef struct {
     hg_device device;
     FILE *log;                    /* NULL on ranks that stay silent */
+    bool detailed_timers;         /* time the steps of solvers too, which slows them */
     struct hg_timers *timers;     /* see core/timers.h */
     char error[HG_MESSAGE_BYTES]; /* cause and remedy of the last failure */
 } hg_context;

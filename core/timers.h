@@ -30,6 +30,14 @@ hg_status hg_timer_stop(hg_context *context);
         HG_TRY(hg_timer_stop(context));                                                            \
     } while (0)
 
+/* HG_TIMED if the context asks for detailed timers, else HG_TRY. */
+#define HG_TIMED_IN_DETAIL(context, name, call)                                                    \
+    do {                                                                                           \
+        HG_TRY((context)->detailed_timers ? hg_timer_start(context, name) : HG_OK);                \
+        HG_TRY(call);                                                                              \
+        HG_TRY((context)->detailed_timers ? hg_timer_stop(context) : HG_OK);                       \
+    } while (0)
+
 /* The number of open phases, and a way back to it for a caller that survives a failure. */
 int hg_timer_depth(const hg_context *context);
 hg_status hg_timer_unwind(hg_context *context, int depth);

@@ -1,5 +1,6 @@
 #include "multigrid/cycle.h"
 
+#include "core/timers.h"
 #include "multigrid/dense.h"
 #include "multigrid/near_null.h"
 
@@ -27,8 +28,6 @@ static hg_status solve_coarse(hg_cycle_level *c) {
     } else {
         int steps = plan->max_steps;
         HG_TRY(hg_gcr_solve(&c->solver, c->solution[0], false, plan->tolerance, &steps));
-        c->solves++;
-        c->steps += steps;
     }
     return hg_complete_solution(op, c->solution, c->source);
 }
@@ -38,11 +37,14 @@ static hg_status apply_cycle(void *self, hg_field z, hg_field r) {
     hg_cycle_level *c = self;
     hg_cycle_level *next = c + 1;
     const hg_level *level = c->level;
-    HG_TRY(level->op->diagonal(level->op, z, r, false));
-    HG_TRY(hg_restrict(&level->aggregates, level->basis, next->source, z));
-    HG_TRY(solve_coarse(next));
-    HG_TRY(hg_prolong(&level->aggregates, level->basis, z, next->solution));
-    return smooth(c, z, r);
+    const hg_aggregates *aggregates = &level->aggregates;
+    hg_context *context = z.geometry->context;
+    HG_TIMED_IN_DETAIL(context, "diagonal", level->op->diagonal(level->op, z, r, false));
+    HG_TIMED_IN_DETAIL(context, "restrict", hg_restrict(aggregates, level->basis, next->source, z));
+    HG_TIMED_IN_DETAIL(context, "coarse", solve_coarse(next));
+    HG_TIMED_IN_DETAIL(context, "prolong", hg_prolong(aggregates, level->basis, z, next->solution));
+    HG_TIMED_IN_DETAIL(context, "smooth", smooth(c, z, r));
+    return HG_OK;
 }
 
 static hg_preconditioner preconditioner_of(hg_cycle_level *c) {

@@ -16,7 +16,6 @@ typedef struct {
     /* Coarse levels only. */
     hg_field source[2], solution[2];
     hg_gcr solver;
-    int64_t solves, steps;
 } hg_cycle_level;
 
 typedef struct {

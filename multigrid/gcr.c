@@ -1,5 +1,7 @@
 #include "multigrid/gcr.h"
 
+#include "core/timers.h"
+
 static hg_status allocate_scalars(hg_pool *pool, size_t width, hg_gcr_args *s) {
     const size_t steps = HG_GCR_MAX_STEPS;
     HG_TRY(HG_ALLOCATE(pool, HG_DEVICE, s->factor, (steps * steps + 2 * steps + 3) * width));
@@ -41,25 +43,35 @@ static hg_status update_residual(const hg_gcr *gcr, hg_field rescaled) {
                                         .copy_factors = gcr->scalars.rescale});
 }
 
-hg_status hg_gcr_step(hg_gcr *gcr) {
-    const hg_preconditioner *preconditioner = &gcr->preconditioner;
-    const int k = gcr->steps;
-    const hg_field image = gcr->residual_and_images[1 + k];
-    hg_field direction = gcr->directions[k];
-    /* Inputs keep the first residual's norm, which keeps them in the range of 16 bits. */
-    const hg_field input = preconditioner->apply ? gcr->input : direction;
-    HG_TRY(k == 0 ? hg_field_copy(input, hg_gcr_residual(gcr)) : update_residual(gcr, input));
-    if (preconditioner->apply)
-        HG_TRY(preconditioner->apply(preconditioner->self, direction, input));
-    if (direction.precision != image.precision) {
-        HG_TRY(hg_field_copy(image, direction));
-        direction = image;
-    }
-    HG_TRY(hg_reduced_apply(gcr->op, image, direction, gcr->scratch));
-    HG_TRY(hg_dots(gcr->blas, gcr->residual_and_images, k + 2, image));
+static hg_status find_image(const hg_gcr *gcr, hg_field image, hg_field direction) {
+    if (direction.precision == image.precision)
+        return hg_reduced_apply(gcr->op, image, direction, gcr->scratch);
+    HG_TRY(hg_field_copy(image, direction));
+    return hg_reduced_apply(gcr->op, image, image, gcr->scratch);
+}
+
+static hg_status minimize(hg_gcr *gcr, hg_field image) {
+    HG_TRY(hg_dots(gcr->blas, gcr->residual_and_images, gcr->steps + 2, image));
     gcr->scalars.step = gcr->steps++;
     return HG_LAUNCH_AT(32, hg_gcr_minimize, image.geometry->context, &gcr->scalars, 1,
                         image.width);
+}
+
+hg_status hg_gcr_step(hg_gcr *gcr) {
+    hg_context *context = gcr->op->geometry->context;
+    const hg_preconditioner *preconditioner = &gcr->preconditioner;
+    const hg_field image = gcr->residual_and_images[1 + gcr->steps];
+    const hg_field direction = gcr->directions[gcr->steps];
+    /* Inputs keep the first residual's norm, which keeps them in the range of 16 bits. */
+    const hg_field input = preconditioner->apply ? gcr->input : direction;
+    HG_TIMED_IN_DETAIL(context, "update",
+                       gcr->steps == 0 ? hg_field_copy(input, hg_gcr_residual(gcr))
+                                       : update_residual(gcr, input));
+    if (preconditioner->apply)
+        HG_TRY(preconditioner->apply(preconditioner->self, direction, input));
+    HG_TIMED_IN_DETAIL(context, "operator", find_image(gcr, image, direction));
+    HG_TIMED_IN_DETAIL(context, "dots", minimize(gcr, image));
+    return HG_OK;
 }
 
 hg_status hg_gcr_norms2(const hg_gcr *gcr, double *norms2) {

@@ -39,5 +39,7 @@ endfunction()
 
 add_subdirectory(core)
 add_subdirectory(io)
+add_subdirectory(lattice)
+add_subdirectory(multigrid)
 add_subdirectory(cli)
 add_subdirectory(fft3d)
