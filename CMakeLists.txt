@@ -23,3 +23,5 @@ if(HALOGRID_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+add_subdirectory(bench)

@@ -3,6 +3,7 @@
 #include "core/timers.h"
 #include "multigrid/dense.h"
 #include "multigrid/near_null.h"
+#include "multigrid/tuner.h"
 
 static bool smooths_by_gcr(const hg_cycle_level *c) {
     return c->index > 0 || c->plan->relaxation == 0;
@@ -59,12 +60,14 @@ static hg_status create_coarse_fields(hg_pool *pool, hg_blas *blas, int width, h
     HG_TRY(hg_field_create(pool, shape, &c->scratch));
     HG_TRY(hg_field_create_pair(pool, shape, c->source));
     HG_TRY(hg_field_create_pair(pool, shape, c->solution));
+    HG_TIMED(pool->context, "tune",
+             hg_tune_coarse_hop(&c->level->coarse, c->solution[0], c->scratch));
     return hg_gcr_create(pool, op, blas, c->scratch, c->index < c->plan->levels - 1 ? &cycle : NULL,
                          plan->dense ? 0 : HG_MIN(plan->max_steps, HG_GCR_MAX_STEPS), &c->solver);
 }
 
-hg_status hg_cycle_create(hg_pool *pool, const hg_hierarchy *hierarchy, hg_blas *blas,
-                          hg_field scratch, hg_cycle *cycle) {
+hg_status hg_cycle_create(hg_pool *pool, hg_hierarchy *hierarchy, hg_blas *blas, hg_field scratch,
+                          hg_cycle *cycle) {
     const hg_multigrid_plan *plan = &hierarchy->plan;
     for (int index = 0; index < plan->levels; index++) {
         hg_cycle_level *c = &cycle->level[index];

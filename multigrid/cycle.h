@@ -8,7 +8,7 @@
 
 typedef struct {
     const hg_multigrid_plan *plan;
-    const hg_level *level;
+    hg_level *level;
     int index;
     hg_field scratch;
     hg_gcr smoother;
@@ -24,8 +24,8 @@ typedef struct {
 
 /* `scratch` is a fine field of the block's width, of at least the plan's precision. The cycle must
  * not move. */
-hg_status hg_cycle_create(hg_pool *pool, const hg_hierarchy *hierarchy, hg_blas *blas,
-                          hg_field scratch, hg_cycle *cycle);
+hg_status hg_cycle_create(hg_pool *pool, hg_hierarchy *hierarchy, hg_blas *blas, hg_field scratch,
+                          hg_cycle *cycle);
 
 /* For the fine level's reduced system. Inputs should have the norm HG_WORKING_NORM. */
 hg_preconditioner hg_cycle_preconditioner(hg_cycle *cycle);

@@ -1,0 +1,64 @@
+#include "bench/multigrid/driver.h"
+
+#include "core/timers.h"
+
+#include <stdlib.h>
+
+static hg_status prepare(bench *b, hg_gauge *gauge, int argc, char **argv) {
+    static const hg_wilson_parameters ACTION = {
+        .csw = 1.769, .boundary_phase = {{1, 0}, {1, 0}, {1, 0}, {-1, 0}}};
+    if (argc < 4)
+        return hg_fail(b->context, HG_BAD_INPUT, "usage: %s XxYxZxT SWEEPS SEED [arguments]...",
+                       argv[0]);
+    int size[4];
+    char *text = argv[1];
+    for (int axis = 0; axis < 4; axis++)
+        size[axis] = (int)strtol(text + (*text == 'x'), &text, 10);
+    const int sweeps = (int)strtol(argv[2], NULL, 10);
+    b->seed = (int)strtol(argv[3], NULL, 10);
+    b->argc = argc - 4;
+    b->argv = argv + 4;
+
+    const double start = hg_now();
+    double plaquette = 0;
+    double link_trace = 0;
+    HG_TRY(hg_grid_create(b->context, size, NULL, b->comm->size, b->comm->rank, &b->grid));
+    HG_TRY(hg_gauge_create(b->comm, &b->grid, gauge));
+    for (int sweep = 0; sweep < sweeps; sweep++)
+        HG_TRY(hg_gauge_sweep(gauge, 6.0, (uint64_t)b->seed, (uint32_t)sweep));
+    HG_TRY(hg_gauge_measure(gauge, &plaquette, &link_trace));
+    hg_log(b->context, "%s, %d rank(s): %s, seed %d, plaquette %.6f after %d sweeps in %.1f s",
+           b->context->device.name, b->comm->size, argv[1], b->seed, plaquette, sweeps,
+           hg_now() - start);
+    HG_TRY(hg_geometry_create(b->comm, &b->grid, &b->geometry));
+    return hg_wilson_create(&b->geometry, gauge, &ACTION, 0.5 / 0.1348 - 4, &b->wilson);
+}
+
+int bench_main(int argc, char **argv, hg_status (*run)(bench *)) {
+    int threading = 0;
+    if (MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading) != MPI_SUCCESS)
+        return HG_SYSTEM;
+    hg_context context;
+    hg_comm world;
+    hg_gauge gauge = {0};
+    int sharers = 0;
+    hg_context_init(&context, NULL);
+    bench b = {.context = &context, .comm = &world, .pool = {.context = &context}};
+    hg_status status = hg_comm_create(&context, MPI_COMM_WORLD, &world);
+    context.log = world.rank == 0 ? stdout : NULL;
+    if (status == HG_OK)
+        status = hg_comm_bind_device(&world, HG_DEVICE_AUTO, &sharers);
+    if (status == HG_OK)
+        status = prepare(&b, &gauge, argc, argv);
+    hg_gauge_destroy(&gauge);
+    if (status == HG_OK)
+        status = run(&b);
+    if (status != HG_OK && world.rank == 0)
+        fprintf(stderr, "error: %s\n", context.error);
+    hg_pool_release(&b.pool);
+    hg_wilson_destroy(&b.wilson);
+    hg_geometry_destroy(&b.geometry);
+    hg_comm_destroy(&world);
+    hg_context_destroy(&context);
+    return MPI_Finalize() == MPI_SUCCESS ? (int)status : HG_SYSTEM;
+}

@@ -1,0 +1,119 @@
+/* Times the setup and the 12 solves of a point source, once per argument. An argument is `default`,
+ * or a list such as kappa=0.1342,method=1 of the settings in apply_settings. */
+#include "bench/multigrid/driver.h"
+#include "core/timers.h"
+#include "lattice/source.h"
+#include "multigrid/solver.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const char *text;
+    int used;
+} settings;
+
+/* The value of <name><level>, or of <name> if `level` is negative. */
+static double setting(settings *s, const char *name, int level, double fallback) {
+    char key[32];
+    if (level < 0)
+        snprintf(key, sizeof key, "%s=", name);
+    else
+        snprintf(key, sizeof key, "%s%d=", name, level);
+    for (const char *at = s->text; (at = strstr(at, key)) != NULL; at++) {
+        if (at == s->text || at[-1] == ',') {
+            s->used++;
+            return strtod(at + strlen(key), NULL);
+        }
+    }
+    return fallback;
+}
+
+static hg_status apply_settings(bench *b, const char *text, hg_solver_options *options) {
+    settings s = {text, 0};
+    hg_multigrid_request request = {.levels = (int)setting(&s, "levels", -1, 0)};
+    for (int i = 0; i < HG_MAX_LEVELS - 1; i++) {
+        const int block = (int)setting(&s, "block", i, 0);
+        request.vectors[i] = (int)setting(&s, "vectors", i, 0);
+        for (int axis = 0; axis < 4; axis++)
+            request.block[i][axis] = block;
+    }
+    *options = (hg_solver_options){
+        .method = (hg_solver_method)setting(&s, "method", -1, HG_MULTIGRID), /* 1 BiCGStab, 2 CG */
+        .tolerance = 1e-10,
+        .max_iterations = (int)setting(&s, "limit", -1, 10000),
+        .columns = 12,
+        .seed = (uint64_t)b->seed};
+    hg_multigrid_plan *plan = &options->plan;
+    HG_TRY(hg_plan_multigrid(b->context, &b->grid, b->context->device.is_gpu, &request, plan));
+    plan->restart = (int)setting(&s, "restart", -1, plan->restart);
+    plan->relaxation = setting(&s, "relaxation", -1, plan->relaxation);
+    if (setting(&s, "single", -1, 0) != 0)
+        plan->precision = HG_SINGLE;
+    for (int i = 0; i < HG_MAX_LEVELS; i++) {
+        hg_level_plan *level = &plan->level[i];
+        level->setup_steps = (int)setting(&s, "setup", i, level->setup_steps);
+        level->smoothing_steps = (int)setting(&s, "smooth", i, level->smoothing_steps);
+        level->max_steps = (int)setting(&s, "steps", i, level->max_steps);
+        level->tolerance = setting(&s, "tolerance", i, level->tolerance);
+    }
+    b->context->detailed_timers = setting(&s, "profile", -1, 0) != 0;
+    const double kappa = setting(&s, "kappa", -1, 0.1348);
+    for (const char *at = text; *at; at++)
+        s.used -= *at == '=';
+    if (s.used != 0)
+        return hg_fail(b->context, HG_BAD_INPUT, "%s holds an unknown or repeated setting", text);
+    return hg_wilson_set_mass(&b->wilson, 0.5 / kappa - 4);
+}
+
+static hg_status time_solver(bench *b, const char *text, hg_solver *solver) {
+    hg_context *context = b->context;
+    const hg_field shape = hg_field_shape(&b->geometry, HG_SPINOR_COMPONENTS, 12, HG_DOUBLE);
+    hg_solver_options options;
+    hg_solve_report report;
+    hg_field source[2];
+    hg_field solution[2];
+    HG_TRY(apply_settings(b, text, &options));
+    hg_timers_clear(context);
+    context->device.peak_bytes = 0;
+    HG_TIMED(context, "setup", hg_solver_create(&b->wilson, &options, solver));
+    HG_TRY(hg_field_create_pair(&b->pool, shape, source));
+    HG_TRY(hg_field_create_pair(&b->pool, shape, solution));
+    HG_TRY(hg_point_source(source, (int[]){0, 0, 0, 0}, 0, 12));
+    HG_TIMED(context, "solve", hg_solve(solver, solution, source, &report));
+
+    int iterations = 0;
+    double residual = 0;
+    for (int i = 0; i < 12; i++) {
+        iterations = HG_MAX(iterations, report.iterations[i]);
+        residual = fmax(residual, report.residuals[i]);
+    }
+    hg_log(context, "setup %.3f s, solve %.3f s, %3d iterations, residual %.0e, %.1f GiB: %s",
+           hg_timer_seconds(context, "setup"), hg_timer_seconds(context, "solve"), iterations,
+           residual, (double)context->device.peak_bytes / 0x1p30, text);
+    int count = 0;
+    const hg_timer *timers = hg_timers(context, &count);
+    for (int i = 0; context->detailed_timers && i < count; i++)
+        hg_log(context, "%9.1f ms %5lld x %s", 1e3 * timers[i].seconds, (long long)timers[i].calls,
+               timers[i].path);
+    return HG_OK;
+}
+
+static hg_status run(bench *b) {
+    for (int i = 0; i < b->argc; i++) {
+        hg_solver solver = {0};
+        const hg_status status = time_solver(b, b->argv[i], &solver);
+        hg_solver_destroy(&solver);
+        hg_pool_release(&b->pool);
+        if (status != HG_NUMERICAL)
+            HG_TRY(status);
+        else
+            hg_log(b->context, "%s: %s", b->argv[i], b->context->error);
+    }
+    return HG_OK;
+}
+
+int main(int argc, char **argv) {
+    return bench_main(argc, argv, run);
+}
