@@ -47,6 +47,9 @@ typedef struct {
     bool has_open_boundary;     /* the time links of the last slice are zero, and stay so */
 } hg_gauge_file;
 
+/* Notes with only a label, in the form in which every format gives it back. */
+hg_gauge_notes hg_gauge_notes_make(const char *format, ...) HG_PRINTF(1);
+
 const char *hg_gauge_format_name(hg_gauge_format format);
 
 /* Finds the format from the content, reads the header, and checks it against the file's length.

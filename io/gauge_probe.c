@@ -85,7 +85,11 @@ hg_status hg_probe_hdf5(hg_probe *probe) {
                        "/gauge/links must be complex, with the shape [t][z][y][x][4][3][3]");
     file->real_bytes = (int)hg_h5_type_bytes(array.type) / 2;
 
-    /* Files from other programs have neither attribute. */
+    /* Files from other programs may have none of the following. */
+    if (hg_h5_has(file->path, "/gauge/plaquette"))
+        HG_TRY(hg_h5_read_alone(probe->context, file->path, "/gauge/plaquette", HG_H5_DOUBLE,
+                                (hg_h5_slab){.count = {1, 1, 1, 1, 1, 1, 1, 1}},
+                                &file->notes.plaquette));
     hg_pool pool = {.context = probe->context};
     char *text = NULL;
     if (hg_h5_read_text(&pool, file->path, "/gauge/links", "checksum", &text) == HG_OK) {

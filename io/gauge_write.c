@@ -1,6 +1,21 @@
 #include "io/draft.h"
 #include "io/gauge_formats.h"
 
+#include <math.h>
+#include <stdarg.h>
+
+hg_gauge_notes hg_gauge_notes_make(const char *format, ...) {
+    hg_gauge_notes notes = {NAN, NAN, ""};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(notes.label, sizeof notes.label, format, arguments);
+    va_end(arguments);
+    for (char *c = notes.label; *c; c++)
+        if (*c < ' ' || *c > '~' || strchr("<>&=", *c))
+            *c = '_';
+    return notes;
+}
+
 static void encode_run(hg_site_run run, const hg_complex *links, unsigned char *bytes) {
     const unsigned char *first =
         (const unsigned char *)(links + run.first_local_site * HG_COMPLEX_PER_SITE);
@@ -82,8 +97,6 @@ hg_status hg_gauge_file_write(const hg_comm *comm, const hg_grid *grid, const ch
                           .checksum_kind = format == HG_GAUGE_ILDG ? HG_SUM_SCIDAC : HG_SUM_WORDS};
     memcpy(file.size, grid->global, sizeof file.size);
     HG_TRY(hg_broadcast(comm, &file.notes, sizeof file.notes, 0));
-    for (char *c = file.notes.label; (c = strpbrk(c, "<>&=\r\n"));)
-        *c = '_';
 
     if (format == HG_GAUGE_HDF5) {
         hg_h5 *h5 = NULL;

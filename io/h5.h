@@ -72,7 +72,7 @@ hg_status hg_h5_write_timings(hg_h5 *file, const hg_comm *comm);
 
 /* ---- Reading. A missing, damaged or unsuitable file or dataset is HG_BAD_INPUT. ---- */
 
-/* These three are not collective, and need no MPI. */
+/* These five are not collective, and need no MPI. */
 bool hg_h5_has(const char *file, const char *path);
 
 /* `array->type` is the nearest to the stored one; any integer is HG_H5_INT64. */
@@ -83,7 +83,14 @@ hg_status hg_h5_describe(hg_context *context, const char *file, const char *path
 hg_status hg_h5_read_text(hg_pool *pool, const char *file, const char *path, const char *name,
                           char **text);
 
-/* Collective. Reads each rank's slab, converted to `type`. Real data may be read as complex. */
+/* Prints the attributes of / and the datasets, and reads all numbers to see that they are there. */
+hg_status hg_h5_summarise(hg_context *context, const char *file, FILE *out);
+
+/* Reads a slab, converted to `type`. Real data may be read as complex. */
+hg_status hg_h5_read_alone(hg_context *context, const char *file, const char *path, hg_h5_type type,
+                           hg_h5_slab slab, void *data);
+
+/* Collective. The same, with each rank's own slab. */
 hg_status hg_h5_read_slab(const hg_comm *comm, const char *file, const char *path, hg_h5_type type,
                           hg_h5_slab slab, void *data);
 

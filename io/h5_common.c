@@ -84,7 +84,7 @@ hid_t hg_h5_open(hg_h5_scope *scope, const char *file) {
 
 bool hg_h5_exists(hid_t file, const char *path) {
     /* A missing group on the way is an error to H5Lexists, and means "no" here. */
-    return strcmp(path, "/") == 0 || H5Lexists(file, path, H5P_DEFAULT) > 0;
+    return file >= 0 && (strcmp(path, "/") == 0 || H5Lexists(file, path, H5P_DEFAULT) > 0);
 }
 
 hg_h5_pieces hg_h5_cut(hg_h5_slab slab, int axes, int64_t max_items) {
@@ -104,6 +104,26 @@ hg_h5_pieces hg_h5_cut(hg_h5_slab slab, int axes, int64_t max_items) {
     return pieces;
 }
 
+hg_h5_slab hg_h5_piece(const hg_h5_pieces *pieces, int64_t index, int64_t *offset) {
+    hg_h5_slab piece = pieces->slab;
+    *offset = 0;
+    if (pieces->axes == 0)
+        return piece;
+    const int64_t length = piece.count[pieces->cut_axis];
+    const int64_t per_line = HG_CEIL_DIV(length, pieces->step);
+    const int64_t first = index % per_line * pieces->step;
+    int64_t line = index / per_line;
+    *offset = (line * length + first) * pieces->row_items;
+    piece.start[pieces->cut_axis] += first;
+    piece.count[pieces->cut_axis] = HG_MIN(pieces->step, length - first);
+    for (int axis = pieces->cut_axis - 1; axis >= 0; axis--) {
+        piece.start[axis] += line % piece.count[axis];
+        line /= piece.count[axis];
+        piece.count[axis] = 1;
+    }
+    return piece;
+}
+
 hid_t hg_h5_select(hg_h5_scope *scope, const hg_h5_pieces *pieces, int64_t index, hid_t file_space,
                    int64_t *offset) {
     *offset = 0;
@@ -112,25 +132,12 @@ hid_t hg_h5_select(hg_h5_scope *scope, const hg_h5_pieces *pieces, int64_t index
     if (index >= pieces->count || pieces->axes == 0)
         return hg_h5_keep(scope, H5Scopy(file_space));
 
-    const hg_h5_slab *slab = &pieces->slab;
-    const int64_t length = slab->count[pieces->cut_axis];
-    const int64_t per_line = HG_CEIL_DIV(length, pieces->step);
-    const int64_t first = index % per_line * pieces->step;
-    int64_t line = index / per_line;
-    *offset = (line * length + first) * pieces->row_items;
+    const hg_h5_slab piece = hg_h5_piece(pieces, index, offset);
     hsize_t start[HG_H5_MAX_AXES];
     hsize_t count[HG_H5_MAX_AXES];
-    for (int axis = pieces->axes - 1; axis >= 0; axis--) {
-        start[axis] = (hsize_t)slab->start[axis];
-        count[axis] = (hsize_t)slab->count[axis];
-        if (axis == pieces->cut_axis) {
-            start[axis] += (hsize_t)first;
-            count[axis] = (hsize_t)HG_MIN(pieces->step, length - first);
-        } else if (axis < pieces->cut_axis) {
-            start[axis] += (hsize_t)(line % slab->count[axis]);
-            count[axis] = 1;
-            line /= slab->count[axis];
-        }
+    for (int axis = 0; axis < pieces->axes; axis++) {
+        start[axis] = (hsize_t)piece.start[axis];
+        count[axis] = (hsize_t)piece.count[axis];
     }
     hg_h5_ok(scope, H5Sselect_hyperslab(file_space, H5S_SELECT_SET, start, NULL, count, NULL));
     return hg_h5_keep(scope, H5Screate_simple(pieces->axes, count, NULL));

@@ -50,8 +50,11 @@ typedef struct {
 
 hg_h5_pieces hg_h5_cut(hg_h5_slab slab, int axes, int64_t max_items);
 
+/* Piece `index`, whose memory starts `*offset` items into the slab's. */
+hg_h5_slab hg_h5_piece(const hg_h5_pieces *pieces, int64_t index, int64_t *offset);
+
 /* Selects piece `index` in `file_space`, or nothing if there is no such piece. Returns the space
- * of its memory, which starts `*offset` items into the slab's. */
+ * of its memory. */
 hid_t hg_h5_select(hg_h5_scope *scope, const hg_h5_pieces *pieces, int64_t index, hid_t file_space,
                    int64_t *offset);
 

@@ -153,12 +153,17 @@ static hg_status read_pieces(hg_context *context, hg_h5_scope *scope, const char
     return HG_OK;
 }
 
-hg_status hg_h5_read_slab(const hg_comm *comm, const char *file, const char *path, hg_h5_type type,
-                          hg_h5_slab slab, void *data) {
+hg_status hg_h5_read_alone(hg_context *context, const char *file, const char *path, hg_h5_type type,
+                           hg_h5_slab slab, void *data) {
     hg_h5_scope scope;
     hg_h5_enter(&scope);
-    const hg_status status = read_pieces(comm->context, &scope, file, path, type, slab, data);
-    return hg_agree(comm, leave(comm->context, &scope, status, file, path));
+    const hg_status status = read_pieces(context, &scope, file, path, type, slab, data);
+    return leave(context, &scope, status, file, path);
+}
+
+hg_status hg_h5_read_slab(const hg_comm *comm, const char *file, const char *path, hg_h5_type type,
+                          hg_h5_slab slab, void *data) {
+    return hg_agree(comm, hg_h5_read_alone(comm->context, file, path, type, slab, data));
 }
 
 static hg_status read_string(hg_pool *pool, hg_h5_scope *scope, const char *file, const char *path,

@@ -1,13 +1,18 @@
 #include "io/draft.h"
 #include "io/h5_common.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct hg_h5 {
     const hg_comm *comm;
     hg_draft draft;
     hid_t id;
+    int directory; /* open if MPI-IO reaches the file through it; otherwise -1 */
     int64_t needed_bytes, reserved_bytes;
 };
 
@@ -35,21 +40,44 @@ static hg_status make_room(hg_h5 *file, int64_t bytes) {
     return hg_draft_reserve(&file->draft, file->reserved_bytes);
 }
 
+/* Open MPI 4 crashes on a long path, and ROMIO takes what is before a colon for a file system. */
+static hg_status name_for_mpi(hg_h5 *file, char name[PATH_MAX + 16]) {
+    enum { SAFE_BYTES = 230 };
+    char path[sizeof file->draft.path];
+    memcpy(path, file->draft.path, sizeof path);
+    memcpy(name, path, sizeof path);
+    if (file->comm->size == 1 || (strlen(path) <= SAFE_BYTES && !strchr(path, ':')))
+        return HG_OK;
+    const char *slash = strrchr(file->draft.path, '/');
+    file->directory = open(dirname(path), O_PATH | O_CLOEXEC);
+    if (file->directory < 0)
+        return hg_fail(file->comm->context, HG_SYSTEM, "cannot open the directory of %s: %s",
+                       file->draft.target, strerror(errno));
+    if (snprintf(name, SAFE_BYTES + 1, "/proc/self/fd/%d/%s", file->directory,
+                 slash ? slash + 1 : file->draft.path) > SAFE_BYTES)
+        return hg_fail(file->comm->context, HG_BAD_INPUT,
+                       "MPI-IO cannot write %s: keep the last part of the path under 200 bytes",
+                       file->draft.target);
+    return HG_OK;
+}
+
 hg_status hg_h5_create(const hg_comm *comm, const char *path, hg_h5 **file) {
     hg_h5 *made = *file = calloc(1, sizeof *made);
     if (!made)
         return hg_agree(comm, hg_fail(comm->context, HG_SYSTEM, "out of host memory"));
     made->comm = comm;
-    made->id = -1;
+    made->id = made->directory = -1;
     HG_TRY(hg_agree(comm, HG_OK));
     HG_TRY(hg_draft_begin(comm, path, &made->draft));
+    char name[sizeof made->draft.path];
+    HG_TRY(hg_agree(comm, name_for_mpi(made, name)));
 
     hg_h5_scope scope;
     hg_h5_enter(&scope);
     const hid_t access = hg_h5_serial_access(&scope);
     if (comm->size > 1)
         hg_h5_ok(&scope, H5Pset_fapl_mpio(access, comm->mpi, MPI_INFO_NULL));
-    made->id = H5Fcreate(made->draft.path, H5F_ACC_TRUNC, H5P_DEFAULT, access);
+    made->id = H5Fcreate(name, H5F_ACC_TRUNC, H5P_DEFAULT, access);
     hg_h5_ok(&scope, made->id);
     HG_TRY(leave(made, &scope, "the start"));
     return make_room(made, METADATA_BYTES);
@@ -87,6 +115,8 @@ void hg_h5_end(hg_h5 *file) {
     close_file(file, &scope);
     hg_h5_leave(&scope);
     hg_draft_end(&file->draft);
+    if (file->directory >= 0)
+        close(file->directory);
     free(file);
 }
 
