@@ -19,14 +19,14 @@ add_custom_target(build_info
 
 # The program without its tasks, so that tests can link it with tasks of their own.
 halogrid_module(app
-  SOURCES command_check.c command_run.c config.c config_parse.c job.c key_values.c keys.c main.c
-          session.c version.c
-  USES hg_io)
+  SOURCES command_check.c command_inspect.c command_run.c config.c config_parse.c ensemble.c
+          gauge_links.c job.c key_values.c keys.c main.c session.c stop.c version.c
+  USES hg_io hg_lattice)
 add_dependencies(hg_app build_info)
 target_include_directories(hg_app PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(halogrid
-  gauge_input.c propagator_output.c propagator_plan.c task_gauge.c task_propagator.c
+  gauge_chain.c gauge_input.c propagator_output.c propagator_plan.c task_gauge.c task_propagator.c
   tasks.c
 )
 target_link_libraries(halogrid PRIVATE

@@ -1,9 +1,12 @@
 #include "app/commands.h"
+#include "app/ensemble.h"
 #include "app/job.h"
+#include "app/stop.h"
 #include "core/device.h"
 #include "core/timers.h"
 #include "io/ini.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -77,45 +80,146 @@ static hg_status compute(hg_session *session, hg_job *job) {
     return HG_OK;
 }
 
+/* One `halogrid run`. */
+typedef struct {
+    hg_session *session;
+    bool overwrite;
+    hg_pool pool;
+    hg_config config;
+    hg_integers ids;
+    size_t memory_limit;
+    hg_stop stop;
+    hg_carry carry;
+    int computed, skipped, failed;
+    double quickest; /* of the results computed */
+} campaign;
+
+static hg_job make_job(campaign *self) {
+    const hg_comm *world = &self->session->world;
+    hg_job job =
+        hg_job_make(world->context, &self->config, world->size, world->rank, self->overwrite);
+    job.memory_limit = self->memory_limit;
+    job.carry = &self->carry;
+    return job;
+}
+
+/* So that an ensemble is refused before any of it is computed. Not collective. */
+static hg_status refuse_other_physics(campaign *self) {
+    hg_status status = HG_OK;
+    for (int i = 0; i < self->ids.count && status == HG_OK; i++) {
+        hg_job job = make_job(self);
+        bool finished = false;
+        status = hg_job_choose(&job, self->ids.values[i]);
+        if (status == HG_OK)
+            status = hg_job_find_result(&job, &finished);
+        hg_pool_release(&job.pool);
+    }
+    return status;
+}
+
 /* A finished result is skipped even if the check fails, as when its input has been archived. */
 static hg_status check_unless_finished(const hg_comm *world, hg_job *job, bool *finished) {
     const hg_status checked = hg_agree(world, hg_job_check(job));
-    char complaint[HG_MESSAGE_BYTES];
-    memcpy(complaint, job->context->error, sizeof complaint);
+    const hg_context complaint = *job->context;
     const hg_status found =
         hg_agree(world, world->rank == 0 ? hg_job_find_result(job, finished) : HG_OK);
     HG_TRY(hg_broadcast(world, finished, sizeof *finished, 0));
     if (*finished || checked == HG_OK)
         return found;
-    return hg_fail(job->context, checked, "%s", complaint);
+    return hg_fail(job->context, checked, "%s", complaint.error);
 }
 
-static hg_status run_job(hg_session *session, hg_job *job) {
+static hg_status skip_or_compute(campaign *self, hg_job *job, int index) {
+    const hg_comm *world = &self->session->world;
     bool finished = false;
-    hg_status status = check_unless_finished(&session->world, job, &finished);
-    if (finished)
+    HG_TRY(hg_agree(world, hg_job_choose(job, self->ids.values[index])));
+    HG_TRY(check_unless_finished(world, job, &finished));
+    if (finished) {
         hg_log(job->context, "skipped %s: it is finished, with the same physics",
                job->config->run.output);
-    else if (status == HG_OK)
-        status = compute(session, job);
-    status = hg_session_meet(session, status);
+        self->skipped++;
+        return HG_OK;
+    }
+    HG_TRY(hg_stop_poll(&self->stop, self->quickest));
+    if (hg_is_ensemble(&self->config))
+        hg_log(job->context, "\nconfiguration %d (%d of %d)", job->id, index + 1, self->ids.count);
+    const double start = hg_now();
+    HG_TRY(compute(self->session, job));
+    self->quickest = fmin(hg_now() - start, self->computed++ ? self->quickest : INFINITY);
+    return HG_OK;
+}
+
+/* `*started` tells whether a failure came after the checks. */
+static hg_status run_job(campaign *self, int index, bool *started) {
+    hg_session *session = self->session;
+    hg_job job = make_job(self);
+    const hg_status status = hg_session_meet(session, skip_or_compute(self, &job, index));
+    *started = job.result != NULL;
     hg_h5_end(session->result);
     session->result = NULL;
-    hg_pool_release(&job->pool);
+    hg_pool_release(&job.pool);
     return status;
 }
 
-hg_status hg_command_run(hg_session *session, const hg_arguments *arguments) {
+/* Bad input and numerical failures cost one configuration. A check that fails twice in the same
+ * words is about the config, so it ends the run, as does a failure of the machine. */
+static hg_status run_all(campaign *self) {
+    hg_context *context = &self->session->context;
+    hg_status first_failure = HG_OK;
+    char last_error[HG_MESSAGE_BYTES] = "";
+    for (int index = 0; index < self->ids.count; index++) {
+        bool started = false;
+        const hg_status status = run_job(self, index, &started);
+        if (status == HG_OK)
+            continue;
+        if (status == HG_STOPPED)
+            return hg_session_report(self->session, status);
+        self->failed++;
+        first_failure = first_failure == HG_OK ? status : first_failure;
+        if (!started && strcmp(context->error, last_error) == 0)
+            break;
+        memcpy(last_error, context->error, sizeof last_error);
+        if (hg_is_ensemble(&self->config))
+            hg_fail_within(context, status, "configuration %d", self->ids.values[index]);
+        if (hg_session_report(self->session, status) == HG_SYSTEM)
+            break;
+    }
+    return first_failure;
+}
+
+static hg_status poll_stop(void *stop) {
+    return hg_stop_poll(stop, 0);
+}
+
+static hg_status prepare(campaign *self, const hg_arguments *arguments) {
+    hg_session *session = self->session;
     const hg_comm *world = &session->world;
-    hg_pool pool = {.context = &session->context};
-    hg_config config = {0};
-    hg_job job =
-        hg_job_make(&session->context, &config, world->size, world->rank, arguments->overwrite);
-    hg_status status = hg_session_meet(session, load_config(world, &pool, arguments, &config));
-    if (status == HG_OK)
-        status = hg_session_meet(session, take_device(session, &config, &job.memory_limit));
-    if (status == HG_OK)
-        status = run_job(session, &job);
-    hg_pool_release(&pool);
-    return hg_session_report(session, status);
+    HG_TRY(hg_session_meet(session, load_config(world, &self->pool, arguments, &self->config)));
+    HG_TRY(hg_session_meet(session, take_device(session, &self->config, &self->memory_limit)));
+    HG_TRY(hg_agree(world, hg_ensemble_share(&self->pool, &self->config, &self->ids)));
+    const bool looks = world->rank == 0 && self->ids.count > 1;
+    return hg_agree(world, looks ? refuse_other_physics(self) : HG_OK);
+}
+
+hg_status hg_command_run(hg_session *session, const hg_arguments *arguments) {
+    hg_context *context = &session->context;
+    campaign self = {.session = session,
+                     .overwrite = arguments->overwrite,
+                     .pool = {.context = context},
+                     .carry = {.pool = {.context = context}}};
+    hg_status status = hg_session_report(session, prepare(&self, arguments));
+    if (status == HG_OK) {
+        self.stop = hg_stop_make(&session->world, session->start, self.config.run.time_limit);
+        context->poll_stop = poll_stop;
+        context->stop_owner = &self.stop;
+        status = run_all(&self);
+        context->poll_stop = NULL;
+        if (hg_is_ensemble(&self.config))
+            hg_log(context, "\nconfigurations: %d computed, %d finished before, %d failed, %d left",
+                   self.computed, self.skipped, self.failed,
+                   self.ids.count - self.computed - self.skipped - self.failed);
+    }
+    hg_pool_release(&self.carry.pool);
+    hg_pool_release(&self.pool);
+    return status;
 }

@@ -14,6 +14,7 @@ typedef struct {
 
 /* Collective. A failure is the same on every rank, and has been printed. */
 hg_status hg_command_run(hg_session *session, const hg_arguments *arguments);
+hg_status hg_command_inspect(hg_session *session, const hg_arguments *arguments);
 
 /* Needs no MPI. */
 hg_status hg_command_check(hg_context *context, const hg_arguments *arguments);

@@ -15,6 +15,16 @@ bool hg_config_has(const hg_config *config, const void *field) {
     return config->states[index_of(config, field)].has_value;
 }
 
+bool hg_config_uses(const hg_config *config, const void *field) {
+    return hg_config_has(config, field) &&
+           hg_key_applies(&hg_keys[index_of(config, field)], config);
+}
+
+hg_status hg_config_set(hg_pool *pool, hg_config *config, void *field, const char *text) {
+    hg_config_filled(config, field);
+    return hg_key_parse(pool, &hg_keys[index_of(config, field)], text, config);
+}
+
 void hg_config_filled(hg_config *config, const void *field) {
     config->states[index_of(config, field)].has_value = true;
 }
@@ -101,7 +111,8 @@ hg_status hg_config_compare_physics(hg_context *context, const hg_config *config
     hg_status status = HG_OK;
     for (int i = 0; i < hg_key_count && status == HG_OK; i++) {
         const hg_key *key = &hg_keys[i];
-        if (!key->physics || (key->from_file && !config->states[i].has_value))
+        const bool matters = key->physics || (key->physics_if && key->physics_if(config));
+        if (!matters || (key->from_file && !config->states[i].has_value))
             continue;
         char *here = NULL;
         char *there = NULL;

@@ -27,6 +27,7 @@ typedef struct {
         const char *output;
         int device; /* hg_device_choice */
         uint64_t seed;
+        double time_limit;
     } run;
     struct {
         hg_integers size, ranks;
@@ -36,6 +37,7 @@ typedef struct {
         int start;
         double beta;
         int sweeps;
+        hg_integers configs;
         const char *save;
         int save_format; /* hg_gauge_format */
     } gauge;
@@ -76,6 +78,12 @@ hg_status hg_config_parse(hg_pool *pool, const char *name, char *text, hg_words 
                           hg_config *config);
 
 bool hg_config_has(const hg_config *config, const void *field);
+
+/* Whether the key has a value, and the task reads it. */
+bool hg_config_uses(const hg_config *config, const void *field);
+
+/* Parses `text` as the key's value. */
+hg_status hg_config_set(hg_pool *pool, hg_config *config, void *field, const char *text);
 
 /* Says that the task has stored a value in `field`, such as the size that a file states. */
 void hg_config_filled(hg_config *config, const void *field);

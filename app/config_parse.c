@@ -1,3 +1,4 @@
+#include "app/ensemble.h"
 #include "app/keys.h"
 #include "app/task.h"
 #include "io/ini.h"
@@ -156,6 +157,18 @@ static void check_presence(parser *self, int index) {
                    key->condition ? key->condition : "", key->meaning);
 }
 
+static void check_pattern(parser *self, const hg_key *key) {
+    const hg_config *config = self->config;
+    const char *path = hg_key_file(key, config);
+    const int configs = find_key("gauge", "configs");
+    if (path && hg_has_id(path) &&
+        !(self->texts[configs] && hg_key_applies(&hg_keys[configs], config)))
+        REPORT_KEY(self, key, "the name holds {id}, but there is no gauge.configs to fill it");
+    else if (path && !hg_has_id(path) && hg_ensemble_ids(config).count > 1)
+        REPORT_KEY(self, key,
+                   "gauge.configs needs a file for each id. Put {id} or {id:04} in the name");
+}
+
 static void warn_of_ignored(hg_context *context, const hg_config *config) {
     for (int i = 0; i < hg_key_count; i++) {
         const hg_key *key = &hg_keys[i];
@@ -178,7 +191,8 @@ static hg_status name_output(hg_pool *pool, hg_config *config) {
     const size_t length = dot && dot > stem ? (size_t)(dot - stem) : strlen(stem);
     char *output = NULL;
     HG_TRY(HG_ALLOCATE(pool, HG_HOST, output, length + 16));
-    snprintf(output, length + 16, "%.*s.h5", (int)length, stem);
+    snprintf(output, length + 16, "%.*s%s.h5", (int)length, stem,
+             hg_is_ensemble(config) ? ".{id}" : "");
     config->run.output = output;
     hg_config_filled(config, (const void *)&config->run.output);
     return HG_OK;
@@ -196,6 +210,8 @@ hg_status hg_config_parse(hg_pool *pool, const char *name, char *text, hg_words 
     for (int i = 0; i < hg_key_count; i++)
         if (hg_key_applies(&hg_keys[i], config))
             check_presence(&self, i);
+    for (int i = 0; i < hg_key_count; i++)
+        check_pattern(&self, &hg_keys[i]);
 
     if (self.errors == 1)
         return hg_fail(pool->context, HG_BAD_INPUT, "%s", self.report + strlen("\n  "));

@@ -1,11 +1,13 @@
 #include "app/gauge_input.h"
 
+#include "app/ensemble.h"
+#include "app/gauge_chain.h"
+#include "app/gauge_links.h"
 #include "core/timers.h"
 
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
-
-static const double SECONDS_BETWEEN_REPORTS = 10;
 
 static hg_status find_size(hg_job *job, hg_gauge_input *input) {
     hg_config *config = job->config;
@@ -21,6 +23,44 @@ static hg_status find_size(hg_job *job, hg_gauge_input *input) {
     return HG_OK;
 }
 
+static bool is_generated(const hg_config *config) {
+    return !config->gauge.file && config->gauge.start == HG_START_HEATBATH;
+}
+
+static hg_gauge_notes label_field(const hg_job *job, const hg_gauge_input *input) {
+    const hg_gauge_file *file = &input->file;
+    if (is_generated(job->config))
+        return hg_chain_notes(job->config, job->id);
+    if (!job->config->gauge.file)
+        return hg_gauge_notes_make("unit links");
+    return hg_gauge_notes_make("%s, checksum %s, from %s", hg_gauge_format_name(file->format),
+                               file->checksum, file->path);
+}
+
+static hg_status refuse_to_save(const hg_job *job) {
+    const hg_config *config = job->config;
+    return hg_config_fail(job->context, config, (const void *)&config->gauge.save,
+                          "%s exists, and is not this field in this format. Choose another name, "
+                          "or add --overwrite to replace it",
+                          config->gauge.save);
+}
+
+/* A run that was stopped after saving leaves the field without its result. */
+static hg_status look_for_saved(const hg_job *job, hg_gauge_input *input) {
+    const hg_config *config = job->config;
+    input->saved_plaquette = NAN;
+    if (!config->gauge.save || job->overwrite || access(config->gauge.save, F_OK) != 0)
+        return HG_OK;
+    hg_gauge_file saved;
+    if (hg_gauge_file_probe(job->context, config->gauge.save, input->grid.global, &saved) !=
+            HG_OK ||
+        (int)saved.format != config->gauge.save_format ||
+        strcmp(saved.notes.label, label_field(job, input).label) != 0)
+        return refuse_to_save(job);
+    input->saved_plaquette = saved.notes.plaquette;
+    return HG_OK;
+}
+
 hg_status hg_gauge_input_check(hg_job *job, hg_gauge_input *input) {
     hg_config *config = job->config;
     const hg_integers *ranks = &config->lattice.ranks;
@@ -33,58 +73,23 @@ hg_status hg_gauge_input_check(hg_job *job, hg_gauge_input *input) {
     job->process_grid_axes = 4;
 
     job->memory = hg_gauge_bytes(&input->grid);
-    if (config->gauge.file || config->gauge.save)
-        job->memory +=
-            sizeof(hg_complex) * HG_COMPLEX_PER_SITE * (size_t)hg_volume(input->grid.local);
-    if (config->gauge.save && !job->overwrite && access(config->gauge.save, F_OK) == 0)
-        return hg_config_fail(job->context, config, &config->gauge.save,
-                              "%s exists. Choose another name, or add --overwrite to replace it",
-                              config->gauge.save);
-    return HG_OK;
+    const int host_copies = (config->gauge.file || config->gauge.save) +
+                            (is_generated(config) && hg_ensemble_ids(job->ensemble).count > 1);
+    job->memory += sizeof(hg_complex) * HG_COMPLEX_PER_SITE * host_copies *
+                   (size_t)hg_volume(input->grid.local);
+    return look_for_saved(job, input);
 }
 
-static hg_status allocate_links(const hg_gauge *gauge, hg_pool *pool, hg_complex **links) {
-    return hg_agree(gauge->comm, HG_ALLOCATE(pool, HG_HOST, *links,
-                                             hg_volume(gauge->grid.local) * HG_COMPLEX_PER_SITE));
-}
-
-static hg_status load(hg_job *job, hg_pool *pool, hg_gauge_file *file, hg_gauge *gauge) {
-    hg_complex *links = NULL;
-    HG_TRY(allocate_links(gauge, pool, &links));
-    HG_TRY(hg_gauge_file_read(job->comm, &gauge->grid, file, links));
-    if (file->has_open_boundary)
-        return hg_fail(job->context, HG_BAD_INPUT,
-                       "%s has open boundaries in time, and this version computes on periodic "
-                       "fields only",
-                       file->path);
-    return hg_gauge_import(gauge, links);
-}
-
-static hg_status generate(hg_job *job, hg_pool *pool, hg_gauge *gauge) {
-    const hg_config *config = job->config;
-    const int sweeps = config->gauge.sweeps;
-    double *history = NULL;
-    HG_TRY(hg_agree(job->comm, HG_ALLOCATE(pool, HG_HOST, history, sweeps)));
-    double reported_at = hg_now();
-    for (int sweep = 0; sweep < sweeps; sweep++) {
-        double link_trace = 0;
-        HG_TRY(hg_gauge_sweep(gauge, config->gauge.beta, config->run.seed, (uint32_t)sweep));
-        HG_TRY(hg_gauge_measure(gauge, &history[sweep], &link_trace));
-        if (hg_now() - reported_at > SECONDS_BETWEEN_REPORTS) {
-            hg_log(job->context, "  sweep %d of %d: plaquette %.6f", sweep + 1, sweeps,
-                   history[sweep]);
-            reported_at = hg_now();
-        }
-    }
-    return hg_h5_write(job->result, "/gauge/plaquette_history",
-                       (hg_h5_array){HG_H5_DOUBLE, 1, {sweeps}}, history);
-}
-
-static hg_status save(hg_job *job, hg_pool *pool, const hg_gauge *gauge,
+static hg_status save(hg_job *job, hg_pool *pool, hg_gauge_input *input, const hg_gauge *gauge,
                       const hg_gauge_notes *notes) {
     const hg_config *config = job->config;
+    HG_TRY(hg_broadcast(job->comm, &input->saved_plaquette, sizeof input->saved_plaquette, 0));
+    if (!isnan(input->saved_plaquette))
+        return hg_agree(job->comm, fabs(input->saved_plaquette - notes->plaquette) < 1e-10
+                                       ? HG_OK
+                                       : refuse_to_save(job));
     hg_complex *links = NULL;
-    HG_TRY(allocate_links(gauge, pool, &links));
+    HG_TRY(hg_allocate_links(gauge, pool, &links));
     HG_TRY(hg_gauge_export(gauge, links));
     HG_TRY(hg_gauge_file_write(job->comm, &gauge->grid, config->gauge.save,
                                (hg_gauge_format)config->gauge.save_format, notes, job->overwrite,
@@ -105,31 +110,25 @@ static hg_status record(hg_job *job, const hg_gauge_input *input, const hg_gauge
     HG_TRY(hg_h5_write(job->result, "/gauge/plaquette", scalar, &notes->plaquette));
     HG_TRY(hg_h5_write(job->result, "/gauge/link_trace", scalar, &notes->link_trace));
     HG_TRY(hg_h5_set_text(job->result, "/gauge", "file", path ? path : ""));
-    HG_TRY(hg_h5_set_integer(job->result, "/gauge", "id", 0));
+    HG_TRY(hg_h5_set_integer(job->result, "/gauge", "id", job->id));
     return hg_h5_set_text(job->result, "/gauge", "checksum", path ? input->file.checksum : "none");
 }
 
 static hg_status obtain(hg_job *job, hg_pool *pool, hg_gauge_input *input, hg_gauge *gauge) {
     hg_context *context = job->context;
     const hg_config *config = job->config;
-    hg_gauge_notes notes = {.label = "unit links"};
+    hg_gauge_notes notes = label_field(job, input);
     HG_TRY(hg_gauge_create(job->comm, &input->grid, gauge));
-    if (config->gauge.file) {
-        HG_TIMED(context, "read", load(job, pool, &input->file, gauge));
-        snprintf(notes.label, sizeof notes.label, "%s (%s)", config->gauge.file,
-                 hg_gauge_format_name(input->file.format));
-    } else if (config->gauge.start == HG_START_HEATBATH) {
-        HG_TIMED(context, "heatbath", generate(job, pool, gauge));
-        snprintf(notes.label, sizeof notes.label, "quenched, beta %g, %d sweeps, seed %llu",
-                 config->gauge.beta, config->gauge.sweeps, (unsigned long long)config->run.seed);
-    }
-    hg_pool_release(pool);
+    if (config->gauge.file)
+        HG_TIMED(context, "read", hg_load_gauge(&input->file, gauge));
+    else if (is_generated(config))
+        HG_TIMED(context, "heatbath", hg_chain_advance(job, gauge));
     HG_TRY(hg_gauge_measure(gauge, &notes.plaquette, &notes.link_trace));
     if (config->gauge.file)
         HG_TRY(hg_gauge_file_verify_plaquette(context, &input->file, notes.plaquette));
     HG_TRY(record(job, input, &notes));
     if (config->gauge.save)
-        HG_TIMED(context, "save", save(job, pool, gauge, &notes));
+        HG_TIMED(context, "save", save(job, pool, input, gauge, &notes));
     return HG_OK;
 }
 

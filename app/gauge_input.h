@@ -8,7 +8,8 @@
 
 typedef struct {
     hg_grid grid;
-    hg_gauge_file file; /* probed, if the config names one */
+    hg_gauge_file file;     /* probed, if the config names one */
+    double saved_plaquette; /* of this field in gauge.save from an earlier run, or NAN */
 } hg_gauge_input;
 
 /* Not collective. Finds the size and the process grid, and sets job->memory for the field alone. */

@@ -1,13 +1,15 @@
 #include "app/job.h"
 
+#include "app/ensemble.h"
 #include "app/keys.h"
 #include "io/draft.h"
 
 #include <unistd.h>
 
-hg_job hg_job_make(hg_context *context, hg_config *config, int ranks, int rank, bool overwrite) {
+hg_job hg_job_make(hg_context *context, const hg_config *ensemble, int ranks, int rank,
+                   bool overwrite) {
     return (hg_job){.context = context,
-                    .config = config,
+                    .ensemble = ensemble,
                     .overwrite = overwrite,
                     .ranks = ranks,
                     .rank = rank,
@@ -17,12 +19,14 @@ hg_job hg_job_make(hg_context *context, hg_config *config, int ranks, int rank, 
                     .process_grid_axes = 1};
 }
 
-/* The file that key `index` names in this config, or NULL. */
+hg_status hg_job_choose(hg_job *job, int id) {
+    job->id = id;
+    HG_TRY(HG_ALLOCATE(&job->pool, HG_HOST, job->config, 1));
+    return hg_ensemble_member(&job->pool, job->ensemble, id, job->config);
+}
+
 static const char *file_of(const hg_config *config, int index) {
-    const hg_key *key = &hg_keys[index];
-    if (!hg_key_is_file(key) || !hg_key_applies(key, config))
-        return NULL;
-    return *(const char *const *)hg_key_field(key, config);
+    return hg_key_file(&hg_keys[index], config);
 }
 
 static hg_status check_output(const hg_job *job, int index) {

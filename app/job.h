@@ -7,7 +7,11 @@
 enum { HG_FORMAT_VERSION = 1 };
 
 /* A job that has not been checked yet. Release its pool at the end. */
-hg_job hg_job_make(hg_context *context, hg_config *config, int ranks, int rank, bool overwrite);
+hg_job hg_job_make(hg_context *context, const hg_config *ensemble, int ranks, int rank,
+                   bool overwrite);
+
+/* Comes first: sets the id, and makes the job's own config. */
+hg_status hg_job_choose(hg_job *job, int id);
 
 /* The task's `check`; then that the job fits in memory, and that its outputs can be written and
  * would replace no input. */

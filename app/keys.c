@@ -44,6 +44,8 @@ const hg_key hg_keys[] = {
      CHOICES("auto", "gpu", "cpu"), .fallback = "auto"},
     {KEY(run, seed, SEED, "Seeds all random numbers, which do not depend on the rank count"),
      .fallback = "1", .physics = true},
+    {KEY(run, time_limit, DURATION, "Stops with status 75 before this wall time, such as 01:30:00"),
+     .positive = true, .optional = true},
 
     {KEY(lattice, size, INTEGERS, "Even extents x y z t; optional where the gauge file has them"),
      .length = 4, .least = 2, .most = 4096, .optional = true, .physics = true, .from_file = true},
@@ -58,6 +60,9 @@ const hg_key hg_keys[] = {
      .most = 1000, IF_GENERATED, .physics = true},
     {KEY(gauge, sweeps, INTEGER, "Sweeps, each one heatbath and four overrelaxation passes"),
      .most = 1e7, .fallback = "200", IF_GENERATED, .physics = true},
+    {KEY(gauge, configs, IDS,
+         "An ensemble, as first:last:step or a list; each fills {id} in paths"),
+     .optional = true, .physics_if = generates},
     {KEY(gauge, save, OUTPUT, "Saves the field to this file"), .optional = true, .physics = true},
     {KEY(gauge, save_format, CHOICE, "The format of the saved field"),
      CHOICES("nersc", "ildg", "hdf5"), .fallback = "nersc", IF_SAVED, .physics = true},
@@ -127,4 +132,10 @@ bool hg_key_in_task(const hg_key *key, const hg_config *config) {
 
 bool hg_key_applies(const hg_key *key, const hg_config *config) {
     return hg_key_in_task(key, config) && (!key->applies || key->applies(config));
+}
+
+const char *hg_key_file(const hg_key *key, const hg_config *config) {
+    if ((key->type != HG_KEY_INPUT && key->type != HG_KEY_OUTPUT) || !hg_key_applies(key, config))
+        return NULL;
+    return *(const char *const *)hg_key_field(key, config);
 }

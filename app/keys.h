@@ -34,10 +34,11 @@ typedef struct {
     const char *const *choices;
     double least, most; /* of numbers; most = 0 is no limit */
     bool positive;
-    int length, group;                  /* of a list: exactly, or a multiple of */
-    bool (*applies)(const hg_config *); /* where the task uses the section; NULL is always */
-    const char *condition;              /* says when `applies` holds */
-    bool physics;                       /* it changes the answer */
+    int length, group;                     /* of a list: exactly, or a multiple of */
+    bool (*applies)(const hg_config *);    /* where the task uses the section; NULL is always */
+    const char *condition;                 /* says when `applies` holds */
+    bool physics;                          /* it changes the answer */
+    bool (*physics_if)(const hg_config *); /* it does so only in some configs */
     bool from_file; /* an input file states it, so physics cannot differ by leaving it out */
 } hg_key;
 
@@ -61,8 +62,7 @@ static inline void *hg_key_field(const hg_key *key, const hg_config *config) {
     return (char *)config + key->offset;
 }
 
-static inline bool hg_key_is_file(const hg_key *key) {
-    return key->type == HG_KEY_INPUT || key->type == HG_KEY_OUTPUT;
-}
+/* The file that the key names, if it names one and the task uses it; otherwise NULL. */
+const char *hg_key_file(const hg_key *key, const hg_config *config);
 
 #endif

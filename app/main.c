@@ -1,5 +1,6 @@
 #include "app/commands.h"
 #include "app/config.h"
+#include "app/stop.h"
 
 #include <hdf5.h>
 #include <signal.h>
@@ -14,6 +15,8 @@ static const char HELP[] =
     "      Runs the config's task, and writes its result as HDF5.\n"
     "  halogrid check CONFIG [--ranks N] [--set section.key=value]...\n"
     "      Validates it; prints it with defaults, the process grid and the memory per rank.\n"
+    "  [mpirun -n N | srun] halogrid inspect FILE [--set lattice.size=XxYxZxT]\n"
+    "      Summarises and verifies a gauge file or a result file.\n"
     "  halogrid keys\n"
     "      Prints every config key with its type, default and meaning.\n"
     "  halogrid --help | --version\n"
@@ -24,7 +27,7 @@ static const char HELP[] =
     "  --ranks N                 The rank count to check for.\n"
     "\n"
     "Exit status: 0 done; 2 bad input; 3 numerical failure; 4 out of memory, or an I/O or\n"
-    "device failure.\n";
+    "device failure; 75 stopped early by SIGUSR1 or a time limit: run it again to continue.\n";
 
 /* Matches `--name value` and `--name=value`. `*value` is NULL if it is missing. */
 static bool take_option(char ***cursor, const char *name, char **value) {
@@ -115,6 +118,7 @@ static bool is_later_rank(void) {
 }
 
 int main(int argc, char **argv) {
+    hg_catch_stop_signal();
     /* HDF5's exit handler crashes on a file that it could not close. */
     H5dont_atexit();
     /* A file-size limit then fails the write, which is reported. */
@@ -125,6 +129,8 @@ int main(int argc, char **argv) {
         wants_help |= strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0;
     if (!wants_help && argc > 1 && strcmp(argv[1], "run") == 0)
         return (int)run_with_mpi(argv + 1, hg_command_run);
+    if (!wants_help && argc > 1 && strcmp(argv[1], "inspect") == 0)
+        return (int)run_with_mpi(argv + 1, hg_command_inspect);
     if (is_later_rank())
         return HG_OK;
     if (wants_help)

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static const double PATIENCE_SECONDS = 5;
+static const double PATIENCE_SECONDS = 3;
 static const double ELECTION_SECONDS = 1;
 
 hg_status hg_print_failure(const hg_context *context, hg_status status) {
@@ -75,6 +75,8 @@ static hg_status start_mpi(hg_session *session) {
 void hg_session_begin(hg_session *session) {
     *session = (hg_session){.start = hg_now()};
     hg_context_init(&session->context, NULL);
+    /* Without a launcher, Open MPI 4 would start a daemon that only spawning needs. */
+    (void)setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
     int threading = 0;
     if (MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &threading) != MPI_SUCCESS)
         _exit(hg_print_failure(&session->context,

@@ -6,10 +6,18 @@
 #include "app/config.h"
 #include "io/h5.h"
 
+/* What a task keeps from one result of an ensemble to the next. */
+typedef struct {
+    hg_pool pool;
+    void *data;
+} hg_carry;
+
 /* The making of one result file. */
 typedef struct {
     hg_context *context;
-    hg_config *config;
+    hg_config *config;         /* of this result, with {id} filled in */
+    const hg_config *ensemble; /* as it was given */
+    int id;                    /* from gauge.configs; 0 without it */
     bool overwrite;
     int ranks, rank;     /* under `halogrid check`: the count asked about, and 0 */
     size_t memory_limit; /* device memory free for each rank; SIZE_MAX under `halogrid check` */
@@ -23,6 +31,7 @@ typedef struct {
     /* Only for `run`. */
     const hg_comm *comm; /* bound to its device */
     hg_h5 *result;       /* root attributes, /input and /timings are added for the task */
+    hg_carry *carry;
 } hg_job;
 
 typedef struct {
@@ -34,7 +43,8 @@ typedef struct {
     hg_status (*check)(hg_job *job);
 
     /* Collective. Computes, logs results, and writes them to job->result. Timers that it starts
-     * become /timings/<name>. A rank may return a failure alone: the job is then aborted. */
+     * become /timings/<name>. A rank may return a failure alone: the job is then aborted.
+     * Long work calls hg_allow_stop now and then. */
     hg_status (*run)(hg_job *job);
 } hg_task;
 

@@ -162,6 +162,12 @@ static hg_status measure(measurement *m) {
     hg_context *context = job->context;
     const hg_integers positions = job->config->source.position;
     HG_TRY(hg_gauge_input_run(job, &m->plan->gauge, &m->gauge));
+    if (m->plan->gauge.file.has_open_boundary)
+        return hg_fail(context, HG_BAD_INPUT,
+                       "%s has open boundaries in time, and this version computes propagators on "
+                       "periodic fields only",
+                       job->config->gauge.file);
+    HG_TRY(hg_allow_stop(context));
     HG_TIMED(context, "operator", build_operator(m));
     HG_TIMED(context, "setup", hg_solver_create(&m->wilson, &m->plan->solver, &m->solver));
     if (m->plan->solver.method == HG_MULTIGRID) {

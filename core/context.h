@@ -43,11 +43,19 @@ typedef struct {
 
 typedef struct {
     hg_device device;
-    FILE *log;                    /* NULL on ranks that stay silent */
-    bool detailed_timers;         /* time the steps of solvers too, which slows them */
-    struct hg_timers *timers;     /* see core/timers.h */
-    char error[HG_MESSAGE_BYTES]; /* cause and remedy of the last failure */
+    FILE *log;                           /* NULL on ranks that stay silent */
+    bool detailed_timers;                /* time the steps of solvers too, which slows them */
+    struct hg_timers *timers;            /* see core/timers.h */
+    char error[HG_MESSAGE_BYTES];        /* cause and remedy of the last failure */
+    hg_status (*poll_stop)(void *owner); /* optional; see hg_allow_stop */
+    void *stop_owner;
 } hg_context;
+
+/* Marks a place in long work where it may be dropped: HG_STOPPED if the context's owner wants that.
+ * This one call is collective, over all of the owner's ranks. */
+static inline hg_status hg_allow_stop(hg_context *context) {
+    return context->poll_stop ? context->poll_stop(context->stop_owner) : HG_OK;
+}
 
 /* Makes a context that computes on the CPU. Cannot fail. */
 void hg_context_init(hg_context *context, FILE *log);

@@ -183,6 +183,7 @@ hg_status hg_solve(hg_solver *solver, const hg_field x[2], const hg_field b[2],
     hg_progress *progress = &s.progress;
     HG_TRY(start(&s));
     for (;;) {
+        HG_TRY(hg_allow_stop(solver->pool.context));
         HG_TRY(solver->method->advance(solver->method, progress));
         bool converged = false;
         if (meets_goals(progress))
