@@ -7,7 +7,6 @@
 
 static hg_status check(hg_job *job) {
     hg_config_chose(job->config, &job->config->solver.batch, "%d", 12);
-    job->memory = (size_t)job->config->measure.max_momentum2 << 30;
     return HG_OK;
 }
 

@@ -1,0 +1,128 @@
+"""Configs as people write them, and the commands that need no MPI."""
+
+import re
+
+from support import ROOT, Case, command, main
+
+CLEAN = """\
+[run]
+output = my results.h5
+[lattice]
+size = 4 4 4 8
+[gauge]
+start = heatbath
+beta = 6
+[quark]
+kappa = 0.12 0.13
+[solver]
+tolerance = 1e-9
+"""
+
+
+def with_values(change):
+    return re.sub(r"(?<== ).*", lambda match: change(match[0]), CLEAN)
+
+
+class Spellings(Case):
+    def test_all_give_the_clean_result(self):
+        self.write(CLEAN)
+        expected = self.check().stdout
+        self.assertIn("tolerance = 1e-09", expected)
+        spellings = {
+            "byte-order mark": "\ufeff" + CLEAN,
+            "CRLF": CLEAN.replace("\n", "\r\n"),
+            "indentation": CLEAN.replace("\n", "\n \t"),
+            "capitals": CLEAN.upper().replace("MY RESULTS.H5", "my results.h5"),
+            "# comments": CLEAN.replace("\n", " # it's a = b\n"),
+            "; comments": CLEAN.replace("\n", "; note\n"),
+            "long comments": CLEAN.replace("\n", " ; " + "x" * 5000 + "\n"),
+            "long values": with_values(lambda value: " " * 500 + value),
+            "double quotes": with_values(lambda value: f'"{value}" # "quoted"'),
+            "single quotes": with_values(lambda value: f"'{value}'"),
+            "Fortran's exponent": CLEAN.replace("1e-9", "1d-9"),
+            "no final newline": CLEAN.rstrip(),
+            "extents": CLEAN.replace("4 4 4 8", "4x4x4x8"),
+            "commas": CLEAN.replace("4 4 4 8", "4,4,4,8").replace("0.12 0.13", "0.12,0.13"),
+            "blanks in headings": CLEAN.replace("[", "[ ").replace("]", " ]"),
+        }
+        for name, text in spellings.items():
+            with self.subTest(name):
+                self.write(text)
+                self.assertEqual(self.check().stdout, expected)
+
+    def test_the_printed_config_is_a_config(self):
+        self.write(CLEAN)
+        printed = self.check("run.output=é #1; b.h5").stdout
+        self.assertIn('output = "é #1; b.h5"', printed)
+        self.write(printed)
+        self.assertEqual(self.check().stdout, printed)
+
+
+class Mistakes(Case):
+    def test_each_names_its_line_and_cause(self):
+        mistakes = [
+            ("kappa = 0.12 0.13", "kapa = 0.12", "line 9", "nearest known key is quark.kappa"),
+            ("[solver]", "[solvr]", "line 11", "nearest known key is solver.tolerance"),
+            ("0.12 0.13", "0.12x", "line 9", "'0.12x' is not a number"),
+            ("0.12 0.13", "nan", "line 9", "not a number"),
+            ("0.12 0.13", "0,1", "line 9", "decimal comma"),
+            ("0.12 0.13", "0.12;0.13", "line 9", "not a number"),
+            ("beta = 6", "beta = 5,7", "line 7", "decimal comma"),
+            ("beta = 6", "beta = 6\nbeta = 6", "line 8", "repeated from line 7"),
+            ("beta = 6", "beta 6", "line 7", "neither a [section] nor key = value"),
+            ("beta = 6", "beta =", "line 7", "empty"),
+            ("beta = 6", "", "gauge.beta", "missing"),
+            ("beta = 6", "beta = 6\nsweeps = 1.000", "line 8", "thousands"),
+            ("0.12 0.13", "0.12\nmass = 0.1", "line 10", "quark.kappa is given too"),
+            ("4 4 4 8", "4 4 8", "line 4", "expected 4 numbers"),
+            ("heatbath", "hot", "line 6", "heatbath unit"),
+            ("1e-9", "-1e-9", "line 11", "above 0"),
+        ]
+        for old, new, *phrases in mistakes:
+            with self.subTest(new):
+                self.write(CLEAN.replace(old, new))
+                self.assert_one_error(self.check(status=2), *phrases)
+
+    def test_all_are_reported_together(self):
+        self.write(CLEAN.replace("size", "sise").replace("= 6", "= six") + "junk\nmore junk\n")
+        result = self.check("solver.method=none", status=2)
+        self.assert_one_error(result, "5 mistakes", "line 4", "line 7", "line 13", "--set")
+
+    def test_utf16_is_named(self):
+        self.write(CLEAN.encode("utf-16"))
+        self.assert_one_error(self.check(status=2), "UTF-8")
+
+    def test_an_ignored_key_is_a_warning(self):
+        self.write(CLEAN)
+        self.assertRegex(self.check("run.task=gauge").stdout, "warning: .*line 9: quark.kappa")
+
+    def test_command_lines(self):
+        self.write(CLEAN)
+        for words in ["", "walk", "check", "check none.ini", "check job.ini --ranks 0", "run -x"]:
+            with self.subTest(words):
+                self.assert_one_error(self.execute(command(*words.split()), 2))
+
+
+class Commands(Case):
+    def test_help_and_version(self):
+        self.assertIn("--overwrite", self.execute(command("--help")).stdout)
+        self.assertRegex(self.execute(command("--version")).stdout, r"(?s)back ends.*MPI.*HDF5")
+
+    def test_keys_have_type_default_and_meaning(self):
+        listing = self.execute(command("keys")).stdout
+        self.assertRegex(listing, r"tolerance +real.*default 1e-10\n +The bound")
+
+    def test_check_plans_for_any_rank_count(self):
+        self.write(CLEAN)
+        listing = self.check("lattice.size=96x96x96x192", more=["--ranks", 4096]).stdout
+        self.assertRegex(listing, r"process grid: \d+ \d+ \d+ \d+\n; memory per rank: [\d.]+ GiB")
+        self.assert_one_error(self.check(status=2, more=["--ranks", 7]), "process grid")
+
+    def test_shipped_configs_are_valid(self):
+        for config in (ROOT / "configs").glob("*.ini"):
+            with self.subTest(config.name):
+                self.assertNotIn("warning", self.check(config=config).stdout)
+
+
+if __name__ == "__main__":
+    main()
