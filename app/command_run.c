@@ -68,6 +68,7 @@ static hg_status compute(hg_session *session, hg_job *job) {
     hg_context *context = job->context;
     const double start = hg_now();
     hg_timers_clear(context);
+    context->detailed_timers = job->config->run.detailed_timings;
     job->comm = &session->world;
     HG_TRY(hg_h5_create(job->comm, job->config->run.output, &session->result));
     job->result = session->result;

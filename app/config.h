@@ -28,6 +28,7 @@ typedef struct {
         int device; /* hg_device_choice */
         uint64_t seed;
         double time_limit;
+        bool detailed_timings;
     } run;
     struct {
         hg_integers size, ranks;

@@ -46,6 +46,9 @@ const hg_key hg_keys[] = {
      .fallback = "1", .physics = true},
     {KEY(run, time_limit, DURATION, "Stops with status 75 before this wall time, such as 01:30:00"),
      .positive = true, .optional = true},
+    {KEY(run, detailed_timings, FLAG,
+         "Also times the steps of each multigrid level, which slows them"),
+     .fallback = "no"},
 
     {KEY(lattice, size, INTEGERS, "Even extents x y z t; optional where the gauge file has them"),
      .length = 4, .least = 2, .most = 4096, .optional = true, .physics = true, .from_file = true},

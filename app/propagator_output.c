@@ -39,6 +39,9 @@ hg_status hg_write_quark(hg_job *job, int source, int quark, const hg_solve_repo
     HG_TRY(hg_h5_write(job->result, path, (hg_h5_array){HG_H5_INT32, 1, {COLUMNS}}, iterations));
     snprintf(path, sizeof path, "/source%d/q%d/residual", source, quark);
     HG_TRY(hg_h5_write(job->result, path, (hg_h5_array){HG_H5_DOUBLE, 1, {COLUMNS}}, residuals));
+    snprintf(path, sizeof path, "/source%d/q%d/history", source, quark);
+    HG_TRY(hg_h5_write(job->result, path, (hg_h5_array){HG_H5_FLOAT, 1, {report->history_length}},
+                       report->history));
     *strrchr(path, '/') = '\0';
     HG_TRY(hg_h5_set_real(job->result, path, "kappa", kappa));
     HG_TRY(hg_h5_set_real(job->result, path, "mass", mass));

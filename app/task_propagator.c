@@ -88,7 +88,7 @@ static hg_status make_source(measurement *m, const int position[4], int quark, i
 
 static hg_status solve_quark(measurement *m, int source, const int position[4], int quark) {
     hg_context *context = m->job->context;
-    hg_solve_report all = {{0}, {0}};
+    hg_solve_report all = {0};
     if (m->plan->masses[quark] != m->wilson.mass)
         HG_TIMED(context, "setup", hg_solver_set_mass(&m->solver, m->plan->masses[quark]));
     const double before = hg_timer_seconds(context, "solve");
@@ -100,6 +100,8 @@ static hg_status solve_quark(measurement *m, int source, const int position[4], 
                                 hg_solve(&m->solver, batch_of(m, quark), m->source, &report),
                                 "source %d, quark %d", source, quark));
         HG_TRY(move_batch(m, quark, first, true));
+        if (first == 0)
+            all = report; /* for its history */
         for (int i = 0; i < batch_columns(m, first); i++) {
             all.iterations[first + i] = report.iterations[i];
             all.residuals[first + i] = report.residuals[i];

@@ -13,7 +13,9 @@ typedef struct {
     double goals2[HG_MAX_WIDTH];
     int iterations[HG_MAX_WIDTH]; /* until each column met its goal */
     int total, limit;
-    bool finite; /* false once an estimate was not; x is then left as it was */
+    bool finite;                   /* false once an estimate was not; x is then left as it was */
+    hg_solve_report *report;       /* takes the history */
+    double weights2[HG_MAX_WIDTH]; /* turn norms2 into relative residuals, squared */
 } hg_progress;
 
 typedef struct hg_method hg_method;

@@ -58,6 +58,14 @@ static bool meets_goals(const hg_progress *progress) {
     return true;
 }
 
+/* The largest relative residual, estimated from the reduced system's. */
+static double worst_residual(const hg_progress *progress) {
+    double worst2 = 0;
+    for (int c = 0; c < progress->x.width; c++)
+        worst2 = fmax(worst2, progress->weights2[c] * progress->norms2[c]);
+    return sqrt(worst2);
+}
+
 bool hg_count_iteration(hg_progress *progress, const double *norms2) {
     progress->total++;
     for (int c = 0; c < progress->x.width; c++) {
@@ -66,6 +74,9 @@ bool hg_count_iteration(hg_progress *progress, const double *norms2) {
         progress->norms2[c] = norms2[c];
         progress->finite &= isfinite(norms2[c]) != 0;
     }
+    hg_solve_report *report = progress->report;
+    if (report->history_length < HG_MAX_HISTORY)
+        report->history[report->history_length++] = (float)worst_residual(progress);
     return !progress->finite || progress->total >= progress->limit || meets_goals(progress);
 }
 
@@ -96,15 +107,6 @@ static double diagonal_size(const hg_solver *solver) {
     return fabs(4 + solver->wilson->mass);
 }
 
-/* The largest relative residual, estimated from the reduced system's. */
-static double worst_residual(const solve *s) {
-    double worst2 = 0;
-    for (int c = 0; c < s->x[0].width; c++)
-        if (s->source2[c] > 0)
-            worst2 = fmax(worst2, s->progress.norms2[c] / s->source2[c]);
-    return diagonal_size(s->solver) * sqrt(worst2);
-}
-
 static hg_status fail_to_converge(const solve *s, double worst) {
     const hg_solver_options *options = &s->solver->options;
     const bool out_of_iterations = s->progress.total >= s->progress.limit;
@@ -128,7 +130,7 @@ static hg_status fail_to_converge(const solve *s, double worst) {
 static hg_status watch_progress(solve *s) {
     hg_progress *progress = &s->progress;
     hg_method *method = s->solver->method;
-    const double worst = worst_residual(s);
+    const double worst = worst_residual(progress);
     if (hg_now() - s->reported_at > SECONDS_BETWEEN_REPORTS) {
         hg_log(s->solver->pool.context, "  iteration %d: residual %.1e", progress->total, worst);
         s->reported_at = hg_now();
@@ -161,6 +163,8 @@ static hg_status start(solve *s) {
         s->source2[c] += odd2[c];
         if (!isfinite(s->source2[c]))
             return hg_fail(solver->pool.context, HG_NUMERICAL, "the source is not finite");
+        progress->weights2[c] =
+            s->source2[c] > 0 ? pow(diagonal_size(solver), 2) / s->source2[c] : 0;
         progress->goals2[c] =
             pow(GOAL_MARGIN * solver->options.tolerance / diagonal_size(solver), 2) * s->source2[c];
     }
@@ -181,6 +185,8 @@ hg_status hg_solve(hg_solver *solver, const hg_field x[2], const hg_field b[2],
                .best = INFINITY,
                .reported_at = hg_now()};
     hg_progress *progress = &s.progress;
+    progress->report = report;
+    report->history_length = 0;
     HG_TRY(start(&s));
     for (;;) {
         HG_TRY(hg_allow_stop(solver->pool.context));

@@ -18,9 +18,13 @@ typedef struct {
     hg_multigrid_plan plan; /* for HG_MULTIGRID */
 } hg_solver_options;
 
+enum { HG_MAX_HISTORY = 10000 };
+
 typedef struct {
     int iterations[HG_MAX_WIDTH];
     double residuals[HG_MAX_WIDTH];
+    int history_length;
+    float history[HG_MAX_HISTORY]; /* the largest estimated residual after each iteration */
 } hg_solve_report;
 
 typedef struct {

@@ -35,6 +35,8 @@ class Result(Case):
             self.assertAlmostEqual(quark.attrs["mass"], 1 / 0.22 - 4)
             self.assertEqual(quark["iterations"].shape, (12,))
             self.assertLessEqual(quark["residual"][:].max(), 1e-10)
+            self.assertEqual(len(quark["history"]), quark["iterations"][:].max())
+            self.assertLess(quark["history"][-1], 1e-10)
             self.assertEqual(quark["propagator"].shape, (4, 6, 2, 4, 4, 4, 3, 3))
             for sink in "point", "gaussian":
                 self.assertEqual(list(file[f"source1/mesons/{sink}"]), ["q0q0", "q0q1", "q1q1"])
