@@ -11,11 +11,13 @@ import subprocess
 import sys
 import tempfile
 import unittest
+from importlib.util import find_spec
 from pathlib import Path
 
 import h5py
 
 ROOT = Path(__file__).resolve().parents[2]
+JOBSCRIPTS = ROOT / "jobscripts"
 PROGRAM = Path(os.environ.get("HALOGRID", ROOT / "build/halogrid")).resolve()
 DEVICE = os.environ.get("HALOGRID_DEVICE", "cpu")
 MPIEXEC = os.environ.get("HALOGRID_MPIEXEC", "mpirun")
@@ -39,6 +41,7 @@ kappa = 0.11
 method = bicgstab
 """
 
+needs_matplotlib = unittest.skipUnless(find_spec("matplotlib"), "matplotlib is not installed")
 needs_data = unittest.skipUnless(DATA.is_dir(), f"there is no reference data in {DATA}")
 
 
@@ -104,6 +107,10 @@ class Case(unittest.TestCase):
         words = ["run", "job.ini", *options([f"run.device={DEVICE}", *settings])]
         words += ["--overwrite"] * overwrite
         return self.execute(command(*words, ranks=ranks, program=program), **more)
+
+    def report(self, *results, status=0):
+        words = [ROOT / "tools/halogrid-report", *results, "--out=page.html", "--csv=table.csv"]
+        return self.execute([sys.executable, *words], status)
 
     def assert_one_error(self, result, *phrases):
         self.assertEqual(result.stderr.count("halogrid: error:"), 1, result.stderr)

@@ -1,0 +1,108 @@
+"""A report's parts, and their forms on the terminal, in CSV and in HTML."""
+
+import base64
+import csv
+import html
+import io
+import math
+from dataclasses import dataclass, field
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+Cell = str | int | float
+Table = list[dict[str, Cell]]
+
+STYLE = """
+body { font: 15px/1.5 system-ui, sans-serif; color: #222; max-width: 72em; margin: 2em auto;
+       padding: 0 1em }
+.table { overflow-x: auto } img { max-width: 100% }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; margin: 1em 0 }
+th, td { padding: .2em .7em; text-align: right; border-bottom: 1px solid #ddd }
+.warning { background: #fff3cd; padding: .5em 1em; border-left: 4px solid #d90 }
+"""
+
+
+@dataclass
+class Section:
+    title: str
+    warnings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    table: Table = field(default_factory=list)
+    figures: list[Figure] = field(default_factory=list)
+
+    def add_plots(self, *titles: str) -> list[Axes]:
+        """A row of plots."""
+        figure = Figure(figsize=(4.4 * len(titles), 3.6), layout="constrained")
+        self.figures.append(figure)
+        plots = [figure.add_subplot(1, len(titles), i + 1) for i in range(len(titles))]
+        for plot, title in zip(plots, titles, strict=True):
+            plot.set_title(title.replace("$", r"\$"))
+        return plots
+
+
+def columns_of(table: Table) -> list[str]:
+    return list(dict.fromkeys(name for row in table for name in row))
+
+
+def as_text(cell: Cell) -> str:
+    if isinstance(cell, float):
+        return f"{cell:.4g}" if math.isfinite(cell) else "-"
+    return str(cell)
+
+
+def text_rows(table: Table) -> list[list[str]]:
+    names = columns_of(table)
+    return [names, *([as_text(row.get(name, "")) for name in names] for row in table)]
+
+
+def to_terminal(section: Section) -> str:
+    rows = text_rows(section.table) if section.table else []
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = [section.title, *(f"warning: {warning}" for warning in section.warnings)]
+    lines += ["  ".join(map(str.rjust, row, widths)) for row in rows]
+    return "\n".join([*lines, *section.notes, ""])
+
+
+def to_csv(table: Table) -> str:
+    def inert(cell: Cell) -> Cell:
+        """A spreadsheet would run such text as a formula."""
+        return f"'{cell}" if isinstance(cell, str) and cell.startswith((*"=+-@\t\r",)) else cell
+
+    out = io.StringIO()
+    writer = csv.DictWriter(out, columns_of(table))
+    writer.writeheader()
+    writer.writerows({name: inert(cell) for name, cell in row.items()} for row in table)
+    return out.getvalue()
+
+
+def element(tag: str, text: str, attributes: str = "") -> str:
+    return f"<{tag}{attributes}>{html.escape(text)}</{tag}>"
+
+
+def table_html(table: Table) -> str:
+    rows = [
+        "<tr>" + "".join(element("td" if index else "th", cell) for cell in row) + "</tr>"
+        for index, row in enumerate(text_rows(table))
+    ]
+    return '<div class="table"><table>' + "\n".join(rows) + "</table></div>"
+
+
+def figure_html(figure: Figure) -> str:
+    image = io.BytesIO()
+    figure.savefig(image, format="png", dpi=100, metadata={"Software": None})
+    description = html.escape("; ".join(filter(None, (plot.get_title() for plot in figure.axes))))
+    data = base64.b64encode(image.getvalue()).decode()
+    return f'<img alt="{description}" src="data:image/png;base64,{data}">'
+
+
+def to_html(sections: list[Section]) -> str:
+    parts = ['<!doctype html><html lang="en"><meta charset="utf-8">']
+    parts += [f"<title>halogrid report</title><style>{STYLE}</style><h1>halogrid report</h1>"]
+    for section in sections:
+        parts += [element("h2", section.title)]
+        parts += [element("p", f"Warning: {text}", ' class="warning"') for text in section.warnings]
+        parts += [table_html(section.table)] if section.table else []
+        parts += [element("p", note) for note in section.notes]
+        parts += [figure_html(figure) for figure in section.figures]
+    return "\n".join([*parts, "</html>\n"])
