@@ -73,14 +73,14 @@ static hg_status apply_hop(hg_operator *self, const hg_hop *hop) {
 
 static hg_status apply_diagonal(hg_operator *self, hg_field out, hg_field in, bool inverse) {
     const hg_coarse *coarse = (hg_coarse *)self;
-    const bool working = out.precision == coarse->precision;
-    if (!working && (inverse || out.precision != HG_SINGLE))
+    const bool exact = !inverse && out.precision == HG_SINGLE;
+    if (!exact && out.precision != coarse->precision)
         return fail_unavailable(self);
     const hg_stencil_args args = {.out = out.data,
                                   .in = in.data,
-                                  .matrices = inverse   ? coarse->inverse[out.parity]
-                                              : working ? coarse->working_diagonal[out.parity]
-                                                        : coarse->diagonal[out.parity],
+                                  .matrices = inverse ? coarse->inverse[out.parity]
+                                              : exact ? coarse->diagonal[out.parity]
+                                                      : coarse->working_diagonal[out.parity],
                                   .order = self->components,
                                   .terms = 1,
                                   .beta = 1,

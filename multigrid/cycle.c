@@ -5,21 +5,24 @@
 #include "multigrid/near_null.h"
 #include "multigrid/tuner.h"
 
+#include <math.h>
+
 static bool smooths_by_gcr(const hg_cycle_level *c) {
     return c->index > 0 || c->plan->relaxation == 0;
 }
 
 static hg_status smooth(hg_cycle_level *c, hg_field z, hg_field r) {
     hg_operator *op = c->level->op;
-    int steps = c->plan->level[c->index].smoothing_steps;
+    const int steps = c->plan->level[c->index].smoothing_steps;
     if (!smooths_by_gcr(c))
         return hg_richardson(op, z, r, c->scratch, steps, c->plan->relaxation);
     HG_TRY(hg_reduced_residual(op, hg_gcr_residual(&c->smoother), r, z, c->scratch));
-    return hg_gcr_solve(&c->smoother, z, true, 0, &steps);
+    return hg_gcr_solve(&c->smoother, z, true, 0, steps);
 }
 
 /* D solution = source, roughly. */
-static hg_status solve_coarse(hg_cycle_level *c) {
+static hg_status solve_coarse(void *self) {
+    hg_cycle_level *c = self;
     const hg_level_plan *plan = &c->plan->level[c->index];
     hg_operator *op = c->level->op;
     const hg_field rhs = hg_gcr_residual(&c->solver);
@@ -27,10 +30,22 @@ static hg_status solve_coarse(hg_cycle_level *c) {
     if (plan->dense) {
         HG_TRY(hg_dense_solve(c->level->dense_inverse, c->solution[0], rhs));
     } else {
-        int steps = plan->max_steps;
-        HG_TRY(hg_gcr_solve(&c->solver, c->solution[0], false, plan->tolerance, &steps));
+        HG_TRY(hg_gcr_solve(&c->solver, c->solution[0], false, c->fixed_steps ? 0 : plan->tolerance,
+                            c->fixed_steps ? c->fixed_steps : plan->max_steps));
     }
     return hg_complete_solution(op, c->solution, c->source);
+}
+
+static hg_status solve_or_replay(hg_cycle_level *c) {
+    hg_context *context = c->scratch.geometry->context;
+    if (!c->graphs || context->detailed_timers)
+        return solve_coarse(c);
+    const hg_cycle_level *levels = c - c->index;
+    hg_graph *graph =
+        &c->graphs[levels[1].fixed_steps * (HG_GCR_MAX_STEPS + 1) + levels[2].fixed_steps];
+    if (!*graph)
+        HG_TRY(hg_graph_capture(context, solve_coarse, c, graph));
+    return hg_graph_launch(context, *graph);
 }
 
 /* S z = r is D (z, .) = (A r, 0), whose correction comes from the next level. */
@@ -42,7 +57,7 @@ static hg_status apply_cycle(void *self, hg_field z, hg_field r) {
     hg_context *context = z.geometry->context;
     HG_TIMED_IN_DETAIL(context, "diagonal", level->op->diagonal(level->op, z, r, false));
     HG_TIMED_IN_DETAIL(context, "restrict", hg_restrict(aggregates, level->basis, next->source, z));
-    HG_TIMED_IN_DETAIL(context, "coarse", solve_coarse(next));
+    HG_TIMED_IN_DETAIL(context, "coarse", solve_or_replay(next));
     HG_TIMED_IN_DETAIL(context, "prolong", hg_prolong(aggregates, level->basis, z, next->solution));
     HG_TIMED_IN_DETAIL(context, "smooth", smooth(c, z, r));
     return HG_OK;
@@ -66,9 +81,20 @@ static hg_status create_coarse_fields(hg_pool *pool, hg_blas *blas, int width, h
                          plan->dense ? 0 : HG_MIN(plan->max_steps, HG_GCR_MAX_STEPS), &c->solver);
 }
 
+/* GCR on the coarsest level takes too many steps to fix their number. */
+static void fix_steps(hg_cycle *cycle, const hg_multigrid_plan *plan) {
+    int first = plan->levels - 1;
+    if (!cycle->level[0].scratch.geometry->context->device.is_gpu || !plan->level[first].dense)
+        return;
+    while (first > 1 && hg_volume(plan->level[first - 1].grid.ranks) == 1)
+        cycle->level[--first].fixed_steps = 1;
+    cycle->level[first].graphs = cycle->graphs;
+}
+
 hg_status hg_cycle_create(hg_pool *pool, hg_hierarchy *hierarchy, hg_blas *blas, hg_field scratch,
                           hg_cycle *cycle) {
     const hg_multigrid_plan *plan = &hierarchy->plan;
+    *cycle = (hg_cycle){0};
     for (int index = 0; index < plan->levels; index++) {
         hg_cycle_level *c = &cycle->level[index];
         *c = (hg_cycle_level){.plan = plan, .level = &hierarchy->level[index], .index = index};
@@ -80,6 +106,33 @@ hg_status hg_cycle_create(hg_pool *pool, hg_hierarchy *hierarchy, hg_blas *blas,
             HG_TRY(hg_gcr_create(pool, c->level->op, blas, c->scratch, NULL,
                                  HG_MIN(plan->level[index].smoothing_steps, HG_GCR_MAX_STEPS),
                                  &c->smoother));
+    }
+    fix_steps(cycle, plan);
+    return HG_OK;
+}
+
+void hg_cycle_destroy(hg_cycle *cycle) {
+    for (int i = 0; i < HG_COUNT_OF(cycle->graphs); i++) {
+        if (cycle->graphs[i])
+            hg_graph_destroy(cycle->level[0].scratch.geometry->context, cycle->graphs[i]);
+        cycle->graphs[i] = NULL;
+    }
+}
+
+hg_status hg_cycle_adapt(hg_cycle *cycle) {
+    for (int index = 1; index < HG_MAX_LEVELS; index++) {
+        hg_cycle_level *c = &cycle->level[index];
+        if (c->fixed_steps == 0)
+            continue;
+        const int width = c->scratch.width;
+        double norms2[2 * HG_MAX_WIDTH];
+        double worst2 = 0;
+        HG_TRY(hg_gcr_norms2(&c->solver, norms2));
+        for (int column = 0; column < width; column++)
+            worst2 = fmax(worst2, norms2[width + column] / norms2[column]); /* skips 0 / 0 */
+        const double needed =
+            c->fixed_steps * 2 * log(c->plan->level[index].tolerance) / log(fmin(worst2, 0.99));
+        c->fixed_steps = (int)fmin(fmax(ceil(needed), 1), c->solver.capacity);
     }
     return HG_OK;
 }

@@ -33,8 +33,8 @@ static hg_status add_image(const product *p, hg_field image, int direction) {
 static hg_status add_columns(const product *p, hg_field columns, hg_field image) {
     hg_operator *fine = p->fine;
     const hg_chiral_args args = {columns.data, p->basis[columns.parity].data, p->chirality};
-    HG_TRY(HG_LAUNCH_AT(32, hg_keep_chirality, fine->geometry->context, &args,
-                        hg_field_quads(columns), columns.width));
+    HG_TRY(HG_LAUNCH_LOW(columns.precision, hg_keep_chirality, fine->geometry->context, &args,
+                         hg_field_quads(columns), columns.width));
     image.parity = columns.parity;
     HG_TRY(fine->diagonal(fine, image, columns, false));
     HG_TRY(add_image(p, image, -1));

@@ -5,8 +5,8 @@
 #include "multigrid/coarse.h"
 #include "multigrid/transfer.h"
 
-/* Collective. Fills in A and H of a new `coarse`, in single precision. `scratch` is two fields
- * like basis[0]. */
+/* Collective. Fills in A and H of a new `coarse`. The products are in the precision of the
+ * basis, and their sums in single. `scratch` is two fields like basis[0]. */
 hg_status hg_galerkin(hg_operator *fine, const hg_aggregates *aggregates, const hg_field basis[2],
                       const hg_field scratch[2], hg_coarse *coarse);
 

@@ -103,11 +103,11 @@ static hg_status check_tolerance(const hg_gcr *gcr, double tolerance, bool first
     return HG_OK;
 }
 
-hg_status hg_gcr_solve(hg_gcr *gcr, hg_field x, bool add, double tolerance, int *steps) {
+hg_status hg_gcr_solve(hg_gcr *gcr, hg_field x, bool add, double tolerance, int steps) {
     double goals2[HG_MAX_WIDTH];
     bool met = false;
-    int taken = 0;
-    for (gcr->steps = 0; taken < *steps && !met; taken++) {
+    gcr->steps = 0;
+    for (int taken = 0; taken < steps && !met; taken++) {
         if (gcr->steps == gcr->capacity) {
             HG_TRY(store_solution(gcr, x, add));
             HG_TRY(update_residual(gcr, (hg_field){0}));
@@ -118,6 +118,5 @@ hg_status hg_gcr_solve(hg_gcr *gcr, hg_field x, bool add, double tolerance, int 
         if (tolerance > 0)
             HG_TRY(check_tolerance(gcr, tolerance, taken == 0, goals2, &met));
     }
-    *steps = taken;
     return store_solution(gcr, x, add);
 }

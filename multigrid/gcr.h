@@ -44,8 +44,8 @@ hg_status hg_gcr_step(hg_gcr *gcr);
 /* Waits for each column's squared residual norm: `norms2` gets the first ones, then the latest. */
 hg_status hg_gcr_norms2(const hg_gcr *gcr, double *norms2);
 
-/* Solves S x = residual, or with `add` improves x. It takes `*steps` steps, restarting when full,
- * or fewer if a `tolerance` above 0 is met on all columns; `*steps` gets the number taken. */
-hg_status hg_gcr_solve(hg_gcr *gcr, hg_field x, bool add, double tolerance, int *steps);
+/* Solves S x = residual, or with `add` improves x. It takes `steps` steps, restarting when full,
+ * or fewer if a `tolerance` above 0 is met on all columns. */
+hg_status hg_gcr_solve(hg_gcr *gcr, hg_field x, bool add, double tolerance, int steps);
 
 #endif

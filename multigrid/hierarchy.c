@@ -66,6 +66,21 @@ static hg_status hand_down(builder *b, int index, hg_field basis, hg_field spare
     return hg_restrict(&level->aggregates, level->basis, b->inherited, vectors);
 }
 
+/* The fine level's product is the large one, and goes to the tensor cores in 16 bits. Its rounding
+ * errors average out over an aggregate. The single-precision basis is overwritten. */
+static hg_status multiply_out(hg_level *level, int index, const hg_field basis[2],
+                              const hg_field spare[2]) {
+    const hg_precision precision = index == 0 ? level->basis.precision : HG_SINGLE;
+    if (precision == HG_SINGLE)
+        return hg_galerkin(level->op, &level->aggregates, basis, spare, &level[1].coarse);
+    const hg_field narrow[2] = {level->basis,
+                                hg_with_precision(hg_with_parity(basis[0], 1), precision)};
+    const hg_field scratch[2] = {hg_with_precision(spare[0], precision),
+                                 hg_with_precision(spare[1], precision)};
+    HG_TRY(hg_field_copy(narrow[1], basis[1]));
+    return hg_galerkin(level->op, &level->aggregates, narrow, scratch, &level[1].coarse);
+}
+
 static hg_status update_level(hg_level *level, double mass_change) {
     HG_TRY(hg_coarse_update(&level->coarse, mass_change));
     return level->dense_inverse ? hg_dense_invert(&level->coarse, level->dense_inverse) : HG_OK;
@@ -95,8 +110,7 @@ static hg_status coarsen(builder *b, int index) {
     HG_TIMED(context, "orthonormalize",
              hg_orthonormalize(&level->aggregates, vectors, basis, &spare[0]));
     HG_TRY(hand_down(b, index, basis[0], spare[0]));
-    HG_TIMED(context, "galerkin",
-             hg_galerkin(level->op, &level->aggregates, basis, spare, &next->coarse));
+    HG_TIMED(context, "galerkin", multiply_out(level, index, basis, spare));
     HG_TIMED(context, "invert", update_level(next, 0));
     return HG_OK;
 }

@@ -12,7 +12,7 @@ static const double STARTING_NORM = 1e6;
 static const double RELIABLE_REDUCTION = 0.03;
 enum { RELIABLE_STEPS = 100, PATIENCE = 3000 };
 
-enum { X, R, P, V, T, SCRATCH, SHADOW, FIELDS };
+enum { X, R, P, V, T, SHADOW, SCRATCH, FIELDS };
 
 typedef struct krylov krylov;
 struct krylov {
@@ -149,10 +149,10 @@ static void destroy(hg_method *self) {
     hg_pool_release(&((krylov *)self)->pool);
 }
 
-hg_status hg_krylov_method(hg_operator *op, hg_blas *blas, const hg_solver_options *options,
-                           hg_method **method) {
-    const hg_field shape =
-        hg_field_shape(op->geometry, op->components, options->columns, HG_SINGLE);
+hg_status hg_krylov_method(hg_solver *solver, hg_method **method) {
+    hg_operator *op = &solver->wilson->base;
+    const hg_solver_options *options = &solver->options;
+    const hg_field shape = hg_with_precision(solver->residual, HG_SINGLE);
     const bool is_cg = options->method == HG_CG;
     hg_pool pool = {.context = op->geometry->context};
     krylov *k = NULL;
@@ -161,12 +161,13 @@ hg_status hg_krylov_method(hg_operator *op, hg_blas *blas, const hg_solver_optio
         *k = (krylov){.base = {.advance = advance, .destroy = destroy, .patience = PATIENCE},
                       .step = is_cg ? cg_step : bicgstab_step,
                       .op = op,
-                      .blas = blas,
+                      .blas = &solver->blas,
+                      .field = {[SCRATCH] = shape},
                       .pool = pool,
                       .width = shape.width};
     *method = k ? &k->base : NULL;
     HG_TRY(hg_agree(op->geometry->comm, allocated));
-    for (int i = 0; i < (is_cg ? SHADOW : FIELDS); i++)
+    for (int i = 0; i < (is_cg ? SHADOW : SCRATCH); i++)
         HG_TRY(hg_field_create(&k->pool, shape, &k->field[i]));
     /* With the usual choice, the source, a point source breaks down at the second step. */
     return is_cg ? HG_OK : hg_field_randomize(k->field[SHADOW], options->seed, HG_MAX_LEVELS, 1);

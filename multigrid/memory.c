@@ -53,7 +53,7 @@ static void add_multigrid(const hg_multigrid_plan *plan, bool on_gpu, int width,
         const double halo = halo_numbers(&level->grid, level->components, i == 0);
         const int basis_width = hg_stored_width(on_gpu, level->vectors);
         if (i == 0)
-            cycle += column * width * ((plan->restart + 1) * (single + working) + single);
+            cycle += column * width * (plan->restart + 1) * (single + working);
         else
             cycle += width * working *
                      (halo + column * (6 + gcr_fields(level->dense ? 0 : level->max_steps) +
@@ -81,12 +81,12 @@ hg_solver_memory hg_estimate_solver(const hg_grid *grid, bool on_gpu,
         (double)hg_volume(grid->local) *
         (TABLE_BYTES_PER_SITE + (HG_HOP_NUMBERS + 2 * HG_CLOVER_NUMBERS) * all_precisions);
 
-    hg_solver_memory memory = {operator_bytes, operator_bytes};
+    hg_solver_memory memory = {operator_bytes + block * number_bytes(HG_DOUBLE), operator_bytes};
     memory.solving += 2 * block * number_bytes(HG_DOUBLE) +
                       halo_numbers(grid, HG_SPINOR_COMPONENTS, true) * width * all_precisions;
     if (options->method == HG_MULTIGRID)
         add_multigrid(&options->plan, on_gpu, width, &memory);
     else
-        memory.solving += (options->method == HG_CG ? 6 : 7) * block * number_bytes(HG_SINGLE);
+        memory.solving += (options->method == HG_CG ? 5 : 6) * block * number_bytes(HG_SINGLE);
     return memory;
 }

@@ -29,11 +29,10 @@ struct hg_method {
     int patience; /* iterations without progress that count as a stall */
 };
 
-/* On a failure, `*method` is NULL or must be destroyed. */
-hg_status hg_multigrid_method(hg_operator *op, hg_blas *blas, const hg_solver_options *options,
-                              hg_method **method);
-hg_status hg_krylov_method(hg_operator *op, hg_blas *blas, const hg_solver_options *options,
-                           hg_method **method);
+/* On a failure, `*method` is NULL or must be destroyed. The solver's own residual is idle once a
+ * method has copied it, and the method may then use it as scratch. */
+hg_status hg_multigrid_method(hg_solver *solver, hg_method **method);
+hg_status hg_krylov_method(hg_solver *solver, hg_method **method);
 
 /* Counts an iteration that left these norms. True if the method should return. Not collective. */
 bool hg_count_iteration(hg_progress *progress, const double *norms2);

@@ -14,6 +14,7 @@ typedef struct {
     hg_method base;
     hg_operator *op;
     hg_blas *blas;
+    hg_field scratch;
     hg_solver_options options;
     bool recovered;
     hg_hierarchy hierarchy;
@@ -25,16 +26,13 @@ typedef struct {
 static hg_status set_up(multigrid *m) {
     const hg_multigrid_plan *plan = &m->options.plan;
     HG_TRY(hg_hierarchy_create(m->op, plan, m->blas, m->options.seed, &m->hierarchy));
-    hg_field scratch;
-    HG_TRY(hg_field_create(
-        &m->pool, hg_field_shape(m->op->geometry, m->op->components, m->options.columns, HG_SINGLE),
-        &scratch));
-    HG_TRY(hg_cycle_create(&m->pool, &m->hierarchy, m->blas, scratch, &m->cycle));
+    HG_TRY(hg_cycle_create(&m->pool, &m->hierarchy, m->blas, m->scratch, &m->cycle));
     const hg_preconditioner cycle = hg_cycle_preconditioner(&m->cycle);
-    return hg_gcr_create(&m->pool, m->op, m->blas, scratch, &cycle, plan->restart, &m->gcr);
+    return hg_gcr_create(&m->pool, m->op, m->blas, m->scratch, &cycle, plan->restart, &m->gcr);
 }
 
 static void tear_down(multigrid *m) {
+    hg_cycle_destroy(&m->cycle);
     hg_pool_release(&m->pool);
     hg_hierarchy_destroy(&m->hierarchy);
 }
@@ -69,6 +67,7 @@ static hg_status advance(hg_method *self, hg_progress *progress) {
         double norms2[2 * HG_MAX_WIDTH];
         HG_TRY(hg_gcr_step(gcr));
         HG_TRY(hg_gcr_norms2(gcr, norms2));
+        HG_TRY(hg_cycle_adapt(&m->cycle));
         for (int c = 0; c < width; c++) {
             const double reduction2 = scales[c] > 0 ? norms2[width + c] / norms2[c] : 1;
             done |= reduction2 < TRUSTED_REDUCTION * TRUSTED_REDUCTION;
@@ -101,15 +100,17 @@ static void destroy(hg_method *self) {
     free(self);
 }
 
-hg_status hg_multigrid_method(hg_operator *op, hg_blas *blas, const hg_solver_options *options,
-                              hg_method **method) {
+hg_status hg_multigrid_method(hg_solver *solver, hg_method **method) {
+    hg_operator *op = &solver->wilson->base;
+    const hg_solver_options *options = &solver->options;
     hg_context *context = op->geometry->context;
     multigrid *m = calloc(1, sizeof *m);
     *method = m ? &m->base : NULL;
     if (m)
         *m = (multigrid){.base = {advance, shift, recover, destroy, 3 * options->plan.restart},
                          .op = op,
-                         .blas = blas,
+                         .blas = &solver->blas,
+                         .scratch = hg_with_precision(solver->residual, HG_SINGLE),
                          .options = *options,
                          .pool = {.context = context}};
     HG_TRY(hg_agree(op->geometry->comm,

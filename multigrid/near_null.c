@@ -5,12 +5,13 @@
 
 #include <math.h>
 
-enum { GCR_STEPS = 4, MAX_ROUND = 50 };
+enum { GCR_STEPS = 4, MAX_ROUND = 25, MIN_STEPS = 16 };
 
 /* Between normalisations, norms may change by about this factor. */
 static const double DRIFT = 8;
-/* Vectors that have shrunk by this factor belong to a heavy quark, which any basis serves. */
-static const double ENOUGH_DECAY = 1e-7;
+/* Near the critical mass, norms fall like steps^-1.5. Once they fall faster than this power, the
+ * gap of a heavier quark has taken over, and more steps would find nothing new. */
+static const double GAPPED_EXPONENT = 2.5;
 
 hg_status hg_richardson(hg_operator *op, hg_field x, hg_field rhs, hg_field scratch, int steps,
                         double relaxation) {
@@ -41,7 +42,7 @@ static hg_status normalize(hg_blas *blas, hg_field x, double *change) {
 
 static hg_status relax_by_gcr(hg_gcr *gcr, hg_field x, int steps) {
     HG_TRY(hg_reduced_residual(gcr->op, hg_gcr_residual(gcr), (hg_field){0}, x, gcr->scratch));
-    return hg_gcr_solve(gcr, x, true, 0, &steps);
+    return hg_gcr_solve(gcr, x, true, 0, steps);
 }
 
 static hg_status relax(hg_pool *pool, hg_operator *op, hg_blas *blas, hg_field x, hg_field scratch,
@@ -50,16 +51,19 @@ static hg_status relax(hg_pool *pool, hg_operator *op, hg_blas *blas, hg_field x
     if (relaxation == 0)
         HG_TRY(hg_gcr_create(pool, op, blas, hg_with_parity(scratch, 0), NULL, GCR_STEPS, &gcr));
     double change = 1;
-    double decay = 1;
+
     HG_TRY(normalize(blas, x, &change));
-    for (int round = 1; steps > 0 && decay > ENOUGH_DECAY;) {
+    for (int round = 1, done = 0; done < steps;) {
         HG_TRY(relaxation == 0 ? relax_by_gcr(&gcr, x, round)
                                : hg_richardson(op, x, (hg_field){0}, scratch, round, relaxation));
         HG_TRY(normalize(blas, x, &change));
-        decay *= change;
-        steps -= round;
+
+        done += round;
+        if (done >= MIN_STEPS && -log(change) * done / round > GAPPED_EXPONENT)
+            break;
         const double safe = round * log(DRIFT) / fabs(log(change));
-        round = (int)fmax(1, fmin(safe, HG_MIN(steps, relaxation == 0 ? GCR_STEPS : MAX_ROUND)));
+        round =
+            (int)fmax(1, fmin(safe, HG_MIN(steps - done, relaxation == 0 ? GCR_STEPS : MAX_ROUND)));
     }
     return HG_OK;
 }

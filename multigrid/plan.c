@@ -57,7 +57,7 @@ static bool divides(const int block[4], const int extents[4]) {
     return true;
 }
 
-static hg_status set_block(hg_context *context, int index, const int wanted[4],
+static hg_status set_block(hg_context *context, int index, const int wanted[4], int target,
                            hg_level_plan *level) {
     hg_grid *grid = &level->grid;
     const bool may_gather = index > 0 && hg_volume(grid->global) <= MAX_GATHERED_SITES;
@@ -65,8 +65,7 @@ static hg_status set_block(hg_context *context, int index, const int wanted[4],
         if (may_gather && hg_volume(grid->local) < 16)
             hold_whole(grid);
         for (int axis = 0; axis < 4; axis++)
-            level->block[axis] = choose_block(grid->local[axis], grid->global[axis],
-                                              index == 0 ? FINE_BLOCK : COARSE_BLOCK);
+            level->block[axis] = choose_block(grid->local[axis], grid->global[axis], target);
         return HG_OK;
     }
     if (may_gather && !divides(wanted, grid->local))
@@ -128,17 +127,19 @@ static hg_status count_requested(hg_context *context, const hg_multigrid_request
 }
 
 static void choose_cycle(hg_multigrid_plan *plan, bool on_gpu, const device_limits *limits) {
+    /* A larger lattice has lower modes, which take longer to stand out. */
+    const double side = pow((double)hg_volume(plan->level[0].grid.global), 0.25);
     plan->precision = on_gpu ? HG_HALF : HG_SINGLE;
-    plan->restart = 8;
+    plan->restart = 6;
     plan->relaxation = 1.0;
     for (int i = 0; i < plan->levels; i++) {
         hg_level_plan *level = &plan->level[i];
         const bool coarsest = i == plan->levels - 1;
-        level->setup_steps = i == 0 ? 150 : 16;
-        level->smoothing_steps = i == 0 ? 6 : 3;
+        level->setup_steps = i == 0 ? (int)fmin(fmax(4 * side, 24), 200) : 16;
+        level->smoothing_steps = i == 0 ? 4 : 3;
         level->dense = coarsest && reduced_unknowns(level) <= limits->dense_unknowns;
         level->max_steps = coarsest ? 100 : 8;
-        level->tolerance = coarsest ? 0.1 : 0.2;
+        level->tolerance = coarsest ? 0.1 : 0.15;
     }
 }
 
@@ -156,12 +157,19 @@ hg_status hg_plan_multigrid(hg_context *context, const hg_grid *grid, bool on_gp
         hg_level_plan level = plan->level[index];
         if (optional && reduced_unknowns(&level) <= limits->dense_unknowns)
             break;
-        HG_TRY(set_block(context, index, request->block[index], &level));
+        /* The last coarsening takes larger blocks if that allows a direct solve. */
+        hg_level_plan next = {0};
+        for (int target = index == 0 ? FINE_BLOCK : COARSE_BLOCK; target <= FINE_BLOCK; target++) {
+            HG_TRY(set_block(context, index, request->block[index], target, &level));
+            HG_TRY(set_vectors(context, index, request->vectors[index], &level));
+            next = coarsen(&level, limits);
+            if (plan->levels + 1 < most || reduced_unknowns(&next) <= limits->dense_unknowns)
+                break;
+        }
         if (optional && hg_volume(level.block) == 1)
             break;
-        HG_TRY(set_vectors(context, index, request->vectors[index], &level));
         plan->level[index] = level;
-        plan->level[plan->levels++] = coarsen(&level, limits);
+        plan->level[plan->levels++] = next;
     }
     choose_cycle(plan, on_gpu, limits);
     return HG_OK;

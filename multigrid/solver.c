@@ -28,12 +28,12 @@ hg_status hg_solver_create(hg_wilson *wilson, const hg_solver_options *options, 
     *solver = (hg_solver){
         .wilson = wilson, .options = *options, .pool = {.context = op->geometry->context}};
     HG_TRY(hg_blas_create(op->geometry->comm, &solver->pool, &solver->blas));
-    HG_TRY((options->method == HG_MULTIGRID ? hg_multigrid_method : hg_krylov_method)(
-        op, &solver->blas, options, &solver->method));
     const hg_field shape =
         hg_field_shape(op->geometry, op->components, options->columns, HG_DOUBLE);
-    HG_TRY(hg_field_create(&solver->pool, shape, &solver->rhs));
-    return hg_field_create(&solver->pool, shape, &solver->residual);
+    HG_TRY(hg_field_create(&solver->pool, shape, &solver->residual));
+    HG_TRY((options->method == HG_MULTIGRID ? hg_multigrid_method
+                                            : hg_krylov_method)(solver, &solver->method));
+    return hg_field_create(&solver->pool, shape, &solver->rhs);
 }
 
 void hg_solver_destroy(hg_solver *solver) {

@@ -91,11 +91,12 @@ static hg_transfer_args describe(const hg_aggregates *aggregates, hg_field basis
                               .tables = aggregates->tables[fine.parity],
                               .fine_quads = fine.components / 4,
                               .vectors = coarse[0].components / 2,
-                              .basis_width = basis.width};
+                              .basis_width = basis.width,
+                              .coarse_precision = coarse[0].precision};
 }
 
 static bool suits_tensor_cores(const hg_transfer_args *args, hg_field fine) {
-    return fine.precision == HG_HALF && !args->face && !args->add &&
+    return fine.precision == HG_HALF &&
            fine.geometry->context->device.capability >= HG_TENSOR_CORE_CAPABILITY &&
            args->vectors <= HG_TENSOR_TRANSFER_VECTORS;
 }

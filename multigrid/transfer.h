@@ -22,7 +22,8 @@ hg_status hg_restrict(const hg_aggregates *aggregates, hg_field basis, const hg_
                       hg_field fine);
 
 /* Not collective. The same for this rank's aggregates only, optionally adding to `coarse`, and
- * optionally over only those sites whose hop in a direction of the mask `face` leaves them. */
+ * optionally over only those sites whose hop in a direction of the mask `face` leaves them.
+ * `coarse` may have a higher precision than the rest. */
 hg_status hg_restrict_locally(const hg_aggregates *aggregates, hg_field basis,
                               const hg_field coarse[2], hg_field fine, unsigned face, bool add);
 

@@ -5,12 +5,19 @@
 
 #include <math.h>
 
-/* A candidate's number holds log2(term parts) in its low two bits, and log2(segments) above. */
 enum { PART_CHOICES = 4, SEGMENT_CHOICES = 3, REPEATS = 8 };
 
+static int count_candidates(hg_stencil_shape shape) {
+    return PART_CHOICES * (shape.tensor_cores ? 2 : SEGMENT_CHOICES);
+}
+
+/* Without tensor cores, rows are always worth splitting. */
 static hg_stencil_shape candidate(hg_stencil_shape shape, int number) {
     shape.term_parts = 1 << number % PART_CHOICES;
-    shape.segments = 1 << number / PART_CHOICES;
+    if (shape.tensor_cores)
+        shape.split_rows = number / PART_CHOICES;
+    else
+        shape.segments = 1 << number / PART_CHOICES;
     return shape;
 }
 
@@ -51,7 +58,7 @@ hg_status hg_tune_coarse_hop(hg_coarse *coarse, hg_field out, hg_field scratch) 
     if (!geometry->context->device.is_gpu)
         return HG_OK;
     coarse->hop_shape = hg_default_stencil_shape(out, HG_DIRECTIONS);
-    const int candidates = PART_CHOICES * (coarse->hop_shape.tensor_cores ? 1 : SEGMENT_CHOICES);
+    const int candidates = count_candidates(coarse->hop_shape);
     char key[160];
     snprintf(key, sizeof key, "coarse hop: %d sites, %d interior, order %d, %d columns, %zu bytes",
              hg_field_sites(out), geometry->interior[0], out.components, out.width,

@@ -23,8 +23,6 @@
 #include "lattice/kernels/site_cpu.h"
 #endif
 
-#define PRECISION (HG_BITS == 16 ? HG_HALF : HG_BITS == 32 ? HG_SINGLE : HG_DOUBLE)
-
 /* Where a field keeps `column` of `row`, which counts components across sites. */
 HG_SITE int64_t element_at(int64_t row, int column, int width) {
     return (row / CHUNK * width + column) * CHUNK + row % CHUNK;

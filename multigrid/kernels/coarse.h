@@ -12,8 +12,8 @@ HG_INLINE int hg_coarse_component(int vector, int chirality) {
 
 /* How the GPU spreads a site's product over threads, beyond one per column (Clark et al., SC16). */
 typedef struct {
-    int tensor_cores; /* 16-bit only; then rows are split and segments are not used */
-    int split_rows;   /* a thread per four rows */
+    int tensor_cores; /* 16-bit only; they take no segments */
+    int split_rows;   /* a thread per four rows, or on tensor cores a warp per sixteen */
     int term_parts;   /* 1, 2, 4 or 8; summed in shared memory */
     int segments;     /* of each dot product: 1, 2 or 4; summed by warp shuffles */
 } hg_stencil_shape;

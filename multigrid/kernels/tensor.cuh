@@ -63,6 +63,15 @@ struct tile_sum {
     }
 };
 
+/* For data that is read once, and should leave the L1 cache to data that is not. */
+HG_SITE uint4 streamed_quad(const uint4 *quad) {
+    uint4 v;
+    asm("ld.global.nc.L1::no_allocate.L2::128B.v4.u32 {%0,%1,%2,%3}, [%4];"
+        : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w)
+        : "l"(quad));
+    return v;
+}
+
 HG_SITE uint4 quad_or_zero(bool present, const void *data, int64_t index) {
     return present ? __ldg((const uint4 *)data + index) : make_uint4(0, 0, 0, 0);
 }

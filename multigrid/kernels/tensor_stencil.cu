@@ -1,53 +1,71 @@
 #include "multigrid/kernels/stencil_site.h"
 #include "multigrid/kernels/tensor.cuh"
 
-enum { MAX_WARPS = 24, MAX_STEPS = 8 };
+enum { MAX_SHARED_BYTES = 48 << 10 };
 
-/* A block per site and twelve columns. threadIdx.y runs over tiles of 16 rows, and threadIdx.z over
- * the parts of the stencil. A step covers 16 summed indices; MAX_STEPS stands for any number. */
-template <int steps>
-static __global__ void __launch_bounds__(MAX_WARPS *WARP)
+static constexpr __host__ __device__ int max_warps(int row_tiles) {
+    return row_tiles == 1 ? 24 : 8;
+}
+
+/* A block per site and twelve columns. A warp takes `row_tiles` tiles of 16 rows: threadIdx.y runs
+ * over those groups, and threadIdx.z over the parts of the stencil. An `order` of 0 stands for any.
+ * Rows and columns past the end repeat the last one, and are not stored. */
+template <int order, int row_tiles>
+static __global__ void __launch_bounds__(max_warps(row_tiles) * WARP, row_tiles == 1 ? 1 : 2)
     tensor_stencil(const __grid_constant__ hg_stencil_args a, int width) {
     extern __shared__ float2 parts[]; /* [part][row][column] */
     const int site = a.first_site + blockIdx.x;
     if (stencil_skips(&a, site))
         return;
     const lane_role lane(false);
-    const int quads = a.order / 4;
+    const int quads = (order ? order : a.order) / 4;
     const int first_column = blockIdx.y * COLUMNS;
-    const int row = threadIdx.y * TILE_ROWS + lane.group;
-    tile_sum sums[TILES] = {};
+    const int first_row = threadIdx.y * row_tiles * TILE_ROWS + lane.group;
+    tile_sum sums[row_tiles][TILES] = {};
 
     for (int term = threadIdx.z; term < a.terms; term += blockDim.z) {
         const uint4 *matrix =
-            (const uint4 *)a.matrices + (((int64_t)site * a.terms + term) * a.order + row) * quads;
+            (const uint4 *)a.matrices + ((int64_t)site * a.terms + term) * 4 * quads * quads;
         const stored *in = stencil_input(&a, site, term, width);
         if (!in)
             continue;
-#pragma unroll(steps < MAX_STEPS ? steps : 2)
-        for (int step = 0; step < (steps < MAX_STEPS ? steps : (int)blockDim.y); step++) {
-            const int k = 4 * step + lane.member;
-            const uint4 upper = quad_or_zero(k < quads && row < a.order, matrix, k);
-            const uint4 lower = quad_or_zero(k < quads && row + 8 < a.order, matrix, 8 * quads + k);
+#pragma unroll(order ? order / 16 : 1)
+        for (int first = 0; first < quads; first += 4) {
+            const bool inside = order || first + lane.member < quads;
+            const int k = inside ? first + lane.member : 0;
+            uint4 left[2 * row_tiles];
+            HG_UNROLL
+            for (int i = 0; i < 2 * row_tiles; i++) {
+                const int row = order ? first_row + 8 * i : min(first_row + 8 * i, a.order - 1);
+                left[i] = streamed_quad(matrix + row * quads + k);
+            }
             HG_UNROLL
             for (int tile = 0; tile < TILES; tile++) {
-                const int column = first_column + tile * TILE_COLUMNS + lane.group / 2;
-                const uint4 v = quad_or_zero(k < quads && column < width, in, k * width + column);
-                sums[tile].add(upper.x, upper.y, lower.x, lower.y, lane.right_operand(v.x),
-                               lane.right_operand(v.y));
-                sums[tile].add(upper.z, upper.w, lower.z, lower.w, lane.right_operand(v.z),
-                               lane.right_operand(v.w));
+                const int column =
+                    min(first_column + tile * TILE_COLUMNS + lane.group / 2, width - 1);
+                const uint4 v = quad_or_zero(inside, in, k * width + column);
+                HG_UNROLL
+                for (int i = 0; i < row_tiles; i++) {
+                    const uint4 upper = left[2 * i];
+                    const uint4 lower = left[2 * i + 1];
+                    sums[i][tile].add(upper.x, upper.y, lower.x, lower.y, lane.right_operand(v.x),
+                                      lane.right_operand(v.y));
+                    sums[i][tile].add(upper.z, upper.w, lower.z, lower.w, lane.right_operand(v.z),
+                                      lane.right_operand(v.w));
+                }
             }
         }
     }
 
-    const int part_size = blockDim.y * TILE_ROWS * COLUMNS;
+    const int part_size = blockDim.y * row_tiles * TILE_ROWS * COLUMNS;
     HG_UNROLL
-    for (int tile = 0; tile < TILES; tile++) {
+    for (int i = 0; i < row_tiles * TILES; i++) {
+        const tile_sum sum = sums[i / TILES][i % TILES];
         float2 *own =
-            &parts[threadIdx.z * part_size + row * COLUMNS + tile * TILE_COLUMNS + lane.member];
-        own[0] = {sums[tile].upper.re, sums[tile].upper.im};
-        own[8 * COLUMNS] = {sums[tile].lower.re, sums[tile].lower.im};
+            &parts[threadIdx.z * part_size + (first_row + i / TILES * TILE_ROWS) * COLUMNS +
+                   i % TILES * TILE_COLUMNS + lane.member];
+        own[0] = {sum.upper.re, sum.upper.im};
+        own[8 * COLUMNS] = {sum.lower.re, sum.lower.im};
     }
     __syncthreads();
 
@@ -71,16 +89,24 @@ static __global__ void __launch_bounds__(MAX_WARPS *WARP)
     }
 }
 
-HG_LAUNCHER(hg_stencil_on_tensor_cores, hg_stencil_args) {
-    const int steps = HG_CEIL_DIV(args->order, TILE_ROWS);
-    int term_parts = args->shape.term_parts;
-    while (steps * term_parts > MAX_WARPS)
-        term_parts /= 2;
-    const auto kernel = steps == 3   ? tensor_stencil<3>
-                        : steps == 4 ? tensor_stencil<4>
-                                     : tensor_stencil<MAX_STEPS>;
-    kernel<<<dim3(items, HG_CEIL_DIV(width, COLUMNS)), dim3(WARP, steps, term_parts),
-             sizeof(float2) * term_parts * steps * TILE_ROWS * COLUMNS,
-             (cudaStream_t)context->device.stream>>>(*args, width);
+template <int order, int row_tiles>
+static hg_status launch(hg_context *context, const hg_stencil_args *args, int64_t sites,
+                        int width) {
+    const int groups = HG_CEIL_DIV(args->order, row_tiles * TILE_ROWS);
+    const size_t part_bytes = sizeof(float2) * groups * row_tiles * TILE_ROWS * COLUMNS;
+    int parts = args->shape.term_parts;
+    while (groups * parts > max_warps(row_tiles) || parts * part_bytes > MAX_SHARED_BYTES)
+        parts /= 2;
+    tensor_stencil<order, row_tiles>
+        <<<dim3(sites, HG_CEIL_DIV(width, COLUMNS)), dim3(WARP, groups, parts), parts * part_bytes,
+           (cudaStream_t)context->device.stream>>>(*args, width);
     return hg_check_launch(context, "the coarse stencil on tensor cores");
+}
+
+HG_LAUNCHER(hg_stencil_on_tensor_cores, hg_stencil_args) {
+    const bool split = args->shape.split_rows;
+    const auto chosen = args->order == 48   ? (split ? launch<48, 1> : launch<48, 3>)
+                        : args->order == 64 ? (split ? launch<64, 1> : launch<64, 4>)
+                                            : (split ? launch<0, 1> : launch<0, 3>);
+    return chosen(context, args, items, width);
 }

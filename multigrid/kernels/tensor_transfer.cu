@@ -5,12 +5,14 @@
 
 enum { WARPS = 4, VECTORS = HG_TENSOR_TRANSFER_VECTORS, ROW_TILES = VECTORS / TILE_ROWS };
 
-/* The aggregate's `index`-th fine quad, or a negative number past its last. */
+/* The aggregate's `index`-th fine quad; negative past its last, and off the face asked for. */
 HG_SITE int64_t member_quad(const hg_transfer_args &a, int index) {
     const int slot = index / a.fine_quads;
-    const int64_t site = slot < a.tables.capacity
-                             ? __ldg(&a.tables.members[blockIdx.x * a.tables.capacity + slot])
-                             : -1;
+    if (slot >= a.tables.capacity)
+        return -1;
+    const int64_t site = __ldg(&a.tables.members[blockIdx.x * a.tables.capacity + slot]);
+    if (site < 0 || (a.face && !(a.tables.faces[site] & a.face)))
+        return -1;
     return site * a.fine_quads + index % a.fine_quads;
 }
 
@@ -27,6 +29,8 @@ static __global__ void __launch_bounds__(WARPS *WARP, 4)
          first += 4 * WARPS) {
         const int64_t quad = next;
         next = member_quad(a, first + 4 * WARPS + lane.member);
+        if (__all_sync(~0U, quad < 0))
+            continue;
         uint4 basis[2 * ROW_TILES];
         HG_UNROLL
         for (int i = 0; i < 2 * ROW_TILES; i++) {
@@ -75,8 +79,9 @@ static __global__ void __launch_bounds__(WARPS *WARP, 4)
         for (int i = 0; i < 4 * WARPS; i++)
             value[i % 4] = cx_add(value[i % 4], parts[i / 4][i / 2 % 2][2 * pair + i % 2][column]);
         if (first_column + column < width)
-            store_quad(a.coarse[target % 2], (int64_t)(target / 2) * pairs + pair, width,
-                       first_column + column, value);
+            store_quad_as(a.coarse_precision, a.add, a.coarse[target % 2],
+                          (int64_t)(target / 2) * pairs + pair, width, first_column + column,
+                          value);
     }
 }
 

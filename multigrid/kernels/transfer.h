@@ -18,20 +18,19 @@ typedef struct {
     const void *basis; /* a fine field whose first `vectors` columns are the basis */
     hg_aggregate_tables tables;
     int fine_quads, vectors, basis_width;
-    unsigned face; /* restriction: only sites with this bit; 0 means all */
-    bool add;      /* restriction: add to `coarse` */
+    unsigned face;                 /* restriction: only sites with this bit; 0 means all */
+    bool add;                      /* restriction: add to `coarse` */
+    hg_precision coarse_precision; /* restriction may widen its result */
 } hg_transfer_args;
 HG_DECLARE_KERNEL(hg_restrict_quads, hg_transfer_args) /* items are the aggregates' coarse quads */
 HG_DECLARE_KERNEL(hg_prolong_quads, hg_transfer_args)  /* items are fine quads */
 
-/* The same in 16 bits, without `face` and `add`; items are aggregates. */
+/* The same in 16 bits; items are aggregates. */
 enum { HG_TENSOR_CORE_CAPABILITY = 80, HG_TENSOR_TRANSFER_VECTORS = 32 };
 HG_BEGIN_C
 HG_LAUNCHER(hg_restrict_on_tensor_cores, hg_transfer_args);
 HG_LAUNCHER(hg_prolong_on_tensor_cores, hg_transfer_args);
 HG_END_C
-
-/* The rest is in single precision. */
 
 /* out = the part of `in` of one chirality; items are quads. */
 typedef struct {
@@ -40,6 +39,8 @@ typedef struct {
     int chirality;
 } hg_chiral_args;
 HG_DECLARE_KERNEL(hg_keep_chirality, hg_chiral_args)
+
+/* The rest is in single precision. */
 
 /* Cholesky QR. Items are (aggregate, chirality); `gram` is [item][vectors][vectors]. */
 typedef struct {

@@ -32,8 +32,8 @@ HG_SITE void restrict_quad(const hg_transfer_args *a, int64_t item, int column, 
     cx out[4];
     sum_finish(&sum, -1, out);
     const int target = a->tables.coarse_site[aggregate];
-    store_quad_as(PRECISION, a->add, a->coarse[target % 2], (int64_t)(target / 2) * pairs + pair,
-                  width, column, out);
+    store_quad_as(a->coarse_precision, a->add, a->coarse[target % 2],
+                  (int64_t)(target / 2) * pairs + pair, width, column, out);
 }
 HG_KERNEL(hg_restrict_quads, hg_transfer_args, restrict_quad)
 
@@ -59,8 +59,6 @@ HG_SITE void prolong_quad(const hg_transfer_args *a, int64_t quad, int column, i
 }
 HG_KERNEL(hg_prolong_quads, hg_transfer_args, prolong_quad)
 
-#if HG_BITS == 32
-
 HG_SITE void keep_chirality_quad(const hg_chiral_args *a, int64_t quad, int column, int width) {
     cx v[4];
     load_quad(a->in, quad, width, column, v);
@@ -71,6 +69,8 @@ HG_SITE void keep_chirality_quad(const hg_chiral_args *a, int64_t quad, int colu
     store_quad(a->out, quad, width, column, v);
 }
 HG_KERNEL(hg_keep_chirality, hg_chiral_args, keep_chirality_quad)
+
+#if HG_BITS == 32
 
 HG_SITE stored *gram_entry(const hg_gram_args *a, int64_t item, int row, int column, int width) {
     const int site = a->coarse_site[item / 2];

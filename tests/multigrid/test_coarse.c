@@ -136,7 +136,7 @@ static void check_reduced_hop(coarsening *c) {
                                                 .b = expected[0],
                                                 .beta = 1,
                                                 .plain = true}));
-    for (int i = 0; i < (l->context->device.is_gpu ? 28 : 1); i++) {
+    for (int i = 0; i < (l->context->device.is_gpu ? 32 : 1); i++) {
         c->coarse.hop_shape = (hg_stencil_shape){.tensor_cores = i >= 24,
                                                  .split_rows = i / 4 % 2,
                                                  .term_parts = 1 << i % 4,
@@ -170,6 +170,26 @@ static void check_working_transfers(const coarsening *c) {
     assert_ok(l->context, hg_prolong(&c->aggregates, c->basis[0], fine[0], coarse));
     assert_ok(l->context, hg_prolong(&c->aggregates, basis[0], narrow_fine[0], narrow_coarse));
     assert_at_most(field_difference(l, narrow_fine[0], fine[0]), rounding_of(precision));
+}
+
+static void check_working_product(coarsening *c) {
+    test_lattice *l = c->lattice;
+    hg_coarse again;
+    hg_field basis[2];
+    hg_field scratch[2];
+    hg_field v[2];
+    hg_field images[2][2];
+    converted_pair(l, c->basis, c->coarse.precision, basis);
+    converted_pair(l, c->basis, c->coarse.precision, scratch);
+    assert_ok(l->context, hg_coarse_create(&l->pool, &c->geometry, c->coarse.base.components,
+                                           c->coarse.precision, &again));
+    assert_ok(l->context, hg_galerkin(c->fine, &c->aggregates, basis, scratch, &again));
+    noise(c, &again.base, 10, v);
+    for (int i = 0; i < 2; i++) {
+        noise(c, &again.base, 0, images[i]);
+        assert_ok(l->context, hg_apply(i ? &c->coarse.base : &again.base, images[i], v));
+    }
+    assert_at_most(pair_difference(l, images[0], images[1]), rounding_of(c->coarse.precision) / 10);
 }
 
 static void check_dense_inverse(coarsening *c) {
@@ -217,6 +237,8 @@ static void check_levels(const hg_comm *world, const int size[4], const int rank
         check_g5_hermiticity(c, &c->coarse.base);
         check_reduced_hop(c);
         check_working_transfers(c);
+        if (i == 0)
+            check_working_product(c);
         if (!c->geometry.split_directions && c->geometry.sites[0] <= 16)
             check_dense_inverse(c);
     }
