@@ -1,4 +1,17 @@
 halogrid_module(comm
-  SOURCES channel.c channel_round.c comm.c exchange.c grid.c peer_map.c transport.c
+  SOURCES channel.c channel_round.c comm.c exchange.c grid.c peer_map.c shared_staging.c
+          transport.c
   USES hg_core MPI::MPI_C)
-target_sources(hg_comm PRIVATE ucx_absent.c)
+
+set(HALOGRID_UCX AUTO CACHE STRING "Build the UCX transport: ON, OFF, or AUTO where UCX is found")
+if(HALOGRID_UCX STREQUAL "AUTO")
+  pkg_check_modules(UCX IMPORTED_TARGET GLOBAL ucx>=1.12)
+elseif(HALOGRID_UCX)
+  pkg_check_modules(UCX REQUIRED IMPORTED_TARGET GLOBAL ucx>=1.12)
+endif()
+if(TARGET PkgConfig::UCX)
+  target_sources(hg_comm PRIVATE ucx.c ucx_devices.c)
+  target_link_libraries(hg_comm PRIVATE PkgConfig::UCX)
+else()
+  target_sources(hg_comm PRIVATE ucx_absent.c)
+endif()

@@ -73,6 +73,7 @@ static hg_status cut_into_packets(hg_channel *c, hg_lane *lane, hg_transfer_list
                                   .tag = tag,
                                   .rail = choose_rail(c->transport, t->peer, tag),
                                   .offset = t->offset + skipped,
+                                  .is_notice = c->peer_buffers[t->peer] != NULL,
                                   .bytes = c->peer_buffers[t->peer]
                                                ? 0
                                                : HG_MIN(t->bytes - skipped, MAX_PACKET_BYTES)};
@@ -84,54 +85,73 @@ static hg_status cut_into_packets(hg_channel *c, hg_lane *lane, hg_transfer_list
     return HG_OK;
 }
 
-static hg_status prepare_lane(hg_channel *c, hg_lane *lane, hg_transfer_list list) {
+/* Provides the staging, registration and endpoints of the packets that carry data. */
+static hg_status prepare_lane(hg_channel *c, hg_lane *lane) {
     hg_transport *transport = c->transport;
-    hg_context *context = transport->comm->context;
-    HG_TRY(cut_into_packets(c, lane, list));
-    HG_TRY(HG_ALLOCATE(&c->pool, HG_HOST, lane->done, c->groups));
-    for (int group = 0; group < c->groups; group++)
-        HG_TRY(hg_event_create(context, &lane->done[group]));
-
-    size_t extent = 0;
-    for (int i = 0; i < lane->group_start[c->groups]; i++) {
-        const hg_packet *packet = &lane->packets[i];
-        if (packet->bytes == 0)
-            continue;
-        extent = HG_MAX(extent, packet->offset + packet->bytes);
-        if (transport->ucx && lane == &c->out)
-            HG_TRY(hg_ucx_connect(transport->ucx, packet->rail, packet->peer));
+    hg_packet *const end = lane->packets + lane->group_start[c->groups];
+    size_t carried = 0;
+    for (const hg_packet *p = lane->packets; p < end; p++) {
+        lane->stages |= transport->staged && p->bytes > 0;
+        carried += p->is_notice ? 0 : p->bytes;
+        if (!p->is_notice && transport->ucx && lane == &c->out)
+            HG_TRY(hg_ucx_connect(transport->ucx, p->rail, p->peer));
     }
-    if (extent == 0)
+    if (lane->stages)
+        HG_TRY(hg_stream_create(transport->comm->context, true, &lane->copies));
+    if (carried == 0)
         return HG_OK;
-    if (transport->staged) {
-        HG_TRY(HG_ALLOCATE(&c->pool, HG_PINNED, lane->host, extent));
-        HG_TRY(hg_stream_create(context, true, &lane->copies));
-    }
-    return transport->ucx ? hg_ucx_register(transport->ucx, lane->host ? lane->host : lane->device,
-                                            extent, &lane->registration)
+    if (!transport->staged)
+        return transport->ucx
+                   ? hg_ucx_register(transport->ucx, lane->device, lane->bytes, &lane->registration)
+                   : HG_OK;
+
+    /* Rounds reuse the device's buffers, so the pinned one mirrors as much as they reach. */
+    size_t extent = 0;
+    for (const hg_packet *p = lane->packets; p < end; p++)
+        extent = HG_MAX(extent, p->is_notice ? 0 : p->offset + p->bytes);
+    char *pinned = NULL;
+    HG_TRY(HG_ALLOCATE(&c->pool, HG_PINNED, pinned, extent));
+    for (hg_packet *p = lane->packets; p < end; p++)
+        if (!p->is_notice)
+            p->staging = pinned + p->offset;
+    return transport->ucx ? hg_ucx_register(transport->ucx, pinned, extent, &lane->registration)
                           : HG_OK;
 }
 
-static hg_status prepare(hg_channel *c, hg_transfer_list sends, hg_transfer_list receives) {
+static hg_status list_lane(hg_channel *c, hg_lane *lane, hg_transfer_list list) {
+    HG_TRY(HG_ALLOCATE(&c->pool, HG_HOST, lane->done, c->groups));
+    for (int group = 0; group < c->groups; group++)
+        HG_TRY(hg_event_create(c->transport->comm->context, &lane->done[group]));
+    return cut_into_packets(c, lane, list);
+}
+
+static hg_status list_lanes(hg_channel *c, hg_transfer_list sends, hg_transfer_list receives) {
     const hg_comm *comm = c->transport->comm;
     HG_TRY(HG_ALLOCATE(&c->pool, HG_DEVICE, c->out.device, c->out.bytes));
     HG_TRY(hg_pool_allocate(&c->pool, HG_HOST, 2 * (size_t)comm->size, sizeof(MPI_Request),
                             (void *)&c->notices));
     HG_TRY(hg_event_create(comm->context, &c->buffer_free));
-    HG_TRY(hg_event_create(comm->context, &c->written));
-    HG_TRY(prepare_lane(c, &c->out, sends));
-    return prepare_lane(c, &c->in, receives);
+    HG_TRY(list_lane(c, &c->out, sends));
+    return list_lane(c, &c->in, receives);
 }
 
 hg_status hg_channel_connect(hg_channel *channel, size_t send_bytes, int groups,
                              hg_transfer_list sends, hg_transfer_list receives) {
+    const hg_transport *transport = channel->transport;
+    const hg_comm *comm = transport->comm;
     channel->groups = groups;
     channel->out.bytes = send_bytes;
-    return hg_agree(channel->transport->comm, prepare(channel, sends, receives));
+    HG_TRY(hg_agree(comm, list_lanes(channel, sends, receives)));
+    if (transport->staged && !transport->ucx && !channel->maps_peers && comm->nodes < comm->size)
+        hg_share_staging(channel);
+    const hg_status status = prepare_lane(channel, &channel->out);
+    return hg_agree(comm, status == HG_OK ? prepare_lane(channel, &channel->in) : status);
 }
 
 static void release_lane(hg_channel *c, hg_lane *lane) {
     hg_context *context = c->transport->comm->context;
+    if (lane->copies && hg_stream_synchronize(context, lane->copies) != HG_OK)
+        hg_warn(context, "%s", context->error);
     if (c->transport->ucx)
         hg_ucx_deregister(c->transport->ucx, &lane->registration);
     for (int group = 0; lane->done && group < c->groups; group++)
@@ -148,7 +168,7 @@ void hg_channel_destroy(hg_channel *channel) {
     release_lane(channel, &channel->out);
     release_lane(channel, &channel->in);
     hg_event_destroy(context, channel->buffer_free);
-    hg_event_destroy(context, channel->written);
+    hg_unshare_staging(channel);
     if (channel->mpi != MPI_COMM_NULL && MPI_Comm_free(&channel->mpi) != MPI_SUCCESS)
         hg_warn(context, "MPI_Comm_free failed");
     hg_pool_release(&channel->pool);

@@ -16,12 +16,13 @@ static hg_context *context_of(const hg_channel *c) {
 }
 
 static bool goes_by_ucx(const hg_channel *c, const hg_packet *packet) {
-    return c->transport->ucx && packet->bytes > 0;
+    return c->transport->ucx && !packet->is_notice;
 }
 
 static hg_status post(hg_channel *c, hg_lane *lane, hg_packet *p) {
     const bool is_send = lane == &c->out;
-    char *data = p->bytes > 0 ? (lane->host ? lane->host : lane->device) + p->offset : NULL;
+    char *data = p->is_notice ? NULL : p->staging ? p->staging : lane->device + p->offset;
+    const int count = p->is_notice ? 0 : (int)p->bytes;
     p->pending = true;
     if (goes_by_ucx(c, p)) {
         const hg_ucx_message message = {
@@ -32,10 +33,10 @@ static hg_status post(hg_channel *c, hg_lane *lane, hg_packet *p) {
     }
     if (is_send)
         HG_TRY_MPI(context_of(c),
-                   MPI_Isend(data, (int)p->bytes, MPI_BYTE, p->peer, p->tag, c->mpi, &p->mpi));
+                   MPI_Isend(data, count, MPI_BYTE, p->peer, p->tag, c->mpi, &p->mpi));
     else
         HG_TRY_MPI(context_of(c),
-                   MPI_Irecv(data, (int)p->bytes, MPI_BYTE, p->peer, p->tag, c->mpi, &p->mpi));
+                   MPI_Irecv(data, count, MPI_BYTE, p->peer, p->tag, c->mpi, &p->mpi));
     return HG_OK;
 }
 
@@ -57,9 +58,9 @@ static hg_status test(hg_channel *c, hg_packet *packet) {
     return HG_OK;
 }
 
-/* Whether packet `i` is the round's first with its peer, and that peer is mapped. */
-static bool opens_mapped_peer(const hg_channel *c, const hg_lane *lane, int i) {
-    if (lane->packets[i].bytes > 0)
+/* Whether packet `i` is a notice, and the round's first with its peer. */
+static bool is_first_notice(const hg_channel *c, const hg_lane *lane, int i) {
+    if (!lane->packets[i].is_notice)
         return false;
     for (int earlier = i - 1; earlier >= lane->group_start[c->round.first]; earlier--)
         if (lane->packets[earlier].peer == lane->packets[i].peer)
@@ -67,10 +68,11 @@ static bool opens_mapped_peer(const hg_channel *c, const hg_lane *lane, int i) {
     return true;
 }
 
-/* For the outgoing lane, expects a notice from each mapped peer; for the other, sends one. */
+/* A rank that writes into another's memory first hears that it is free. The outgoing lane expects
+ * such notices, and the incoming one sends them. */
 static hg_status post_notices(hg_channel *c, const hg_lane *lane) {
     for (int i = lane->group_start[c->round.first]; i < lane->group_start[c->round.end]; i++) {
-        if (!opens_mapped_peer(c, lane, i))
+        if (!is_first_notice(c, lane, i))
             continue;
         const int peer = lane->packets[i].peer;
         MPI_Request *request = &c->notices[c->round.notices++];
@@ -84,9 +86,36 @@ static hg_status post_notices(hg_channel *c, const hg_lane *lane) {
     return HG_OK;
 }
 
+static hg_status listen_to_peers(hg_channel *c) {
+    int all_heard = c->round.peers_are_free;
+    if (!all_heard)
+        HG_TRY_MPI(context_of(c),
+                   MPI_Testall(c->round.notices, c->notices, &all_heard, MPI_STATUSES_IGNORE));
+    c->round.peers_are_free = all_heard;
+    return HG_OK;
+}
+
+/* Moves the group's event from the end of its writing to the end of its download. */
+static hg_status download(hg_channel *c, int group) {
+    hg_context *context = context_of(c);
+    hg_lane *out = &c->out;
+    if (!out->stages)
+        return HG_OK;
+    HG_TRY(hg_stream_wait(context, out->copies, out->done[group]));
+    for (int i = out->group_start[group]; i < out->group_start[group + 1]; i++) {
+        const hg_packet *p = &out->packets[i];
+        if (p->staging)
+            HG_TRY(hg_copy_on(context, out->copies, p->staging, out->device + p->offset, p->bytes));
+    }
+    return hg_event_record(context, out->done[group], out->copies);
+}
+
 static hg_status advance_sends(hg_channel *c) {
     hg_round *round = &c->round;
-    for (; round->sent < round->released; round->sent++) {
+    HG_TRY(listen_to_peers(c));
+    while (round->downloading < round->released && (round->peers_are_free || !c->views))
+        HG_TRY(download(c, round->downloading++));
+    for (; round->sent < round->downloading; round->sent++) {
         bool is_ready = false;
         HG_TRY(hg_event_is_done(context_of(c), c->out.done[round->sent], &is_ready));
         if (!is_ready)
@@ -107,14 +136,14 @@ static hg_status collect_oldest_group(hg_channel *c) {
         HG_TRY(test(c, packet));
         if (packet->pending)
             is_whole = false;
-        else if (in->host && packet->bytes > 0)
+        else if (packet->staging)
             HG_TRY(hg_copy_on(context_of(c), in->copies, in->device + packet->offset,
-                              in->host + packet->offset, packet->bytes));
+                              packet->staging, packet->bytes));
     }
     if (!is_whole)
         return HG_OK;
     c->round.arrived++;
-    return in->host ? hg_event_record(context_of(c), in->done[group], in->copies) : HG_OK;
+    return in->stages ? hg_event_record(context_of(c), in->done[group], in->copies) : HG_OK;
 }
 
 static hg_status advance_receives(hg_channel *c) {
@@ -147,44 +176,29 @@ hg_status hg_channel_start(hg_channel *c, int first_group, int group_count) {
     c->round = (hg_round){.first = first_group,
                           .end = first_group + group_count,
                           .released = first_group,
+                          .downloading = first_group,
                           .sent = first_group,
                           .expected = first_group,
                           .arrived = first_group};
     hg_context *context = context_of(c);
-    HG_TRY(hg_event_record(context, c->buffer_free, context->device.stream));
     HG_TRY(post_notices(c, &c->out));
+    /* On a shared GPU, even an event on an idle stream waits for this rank's turn. */
+    HG_TRY(hg_stream_is_idle(context, context->device.stream, &c->round.is_free));
+    if (c->round.is_free)
+        HG_TRY(post_notices(c, &c->in));
+    else
+        HG_TRY(hg_event_record(context, c->buffer_free, context->device.stream));
     return advance(c);
 }
 
 hg_status hg_channel_await_peers(hg_channel *c) {
-    if (!c->maps_peers)
-        return HG_OK;
-    for (;;) {
-        int all_heard = 0;
-        HG_TRY_MPI(context_of(c),
-                   MPI_Testall(c->round.notices, c->notices, &all_heard, MPI_STATUSES_IGNORE));
-        if (all_heard)
-            return HG_OK;
+    while (c->maps_peers && !c->round.peers_are_free)
         HG_TRY(poll_once(c));
-    }
+    return HG_OK;
 }
 
 hg_status hg_channel_send_next(hg_channel *c, hg_stream stream) {
-    hg_context *context = context_of(c);
-    hg_lane *out = &c->out;
-    const int group = c->round.released++;
-    if (out->host) {
-        HG_TRY(hg_event_record(context, c->written, stream));
-        HG_TRY(hg_stream_wait(context, out->copies, c->written));
-        stream = out->copies;
-        for (int i = out->group_start[group]; i < out->group_start[group + 1]; i++) {
-            const hg_packet *packet = &out->packets[i];
-            if (packet->bytes > 0)
-                HG_TRY(hg_copy_on(context, stream, out->host + packet->offset,
-                                  out->device + packet->offset, packet->bytes));
-        }
-    }
-    HG_TRY(hg_event_record(context, out->done[group], stream));
+    HG_TRY(hg_event_record(context_of(c), c->out.done[c->round.released++], stream));
     return advance(c);
 }
 
@@ -203,7 +217,8 @@ hg_status hg_channel_receive(hg_channel *c, int group) {
     HG_TRY(advance(c));
     while (c->round.arrived <= group)
         HG_TRY(poll_once(c));
-    return c->in.host ? hg_stream_wait(context, context->device.stream, c->in.done[group]) : HG_OK;
+    return c->in.stages ? hg_stream_wait(context, context->device.stream, c->in.done[group])
+                        : HG_OK;
 }
 
 hg_status hg_channel_finish(hg_channel *c) {

@@ -1,124 +1,175 @@
 #include "comm/exchange.h"
 
-#include "core/device.h"
+#include "comm/channel.h"
 #include "core/pool.h"
 
-#include <limits.h>
+/* The channel's groups. Messages to mapped peers leave later, once those are ready for them. */
+enum { BY_NETWORK, BY_COPY, GROUPS };
+
+/* A message to a mapped peer. */
+typedef struct {
+    char *to;
+    size_t offset, bytes;
+} direct_copy;
 
 struct hg_exchange {
     const hg_comm *comm;
     hg_pool pool;
-    hg_message *messages;
-    MPI_Request *requests;
-    int count;
-    size_t send_bytes, receive_bytes;
-    char *send, *receive;         /* device memory */
-    char *mpi_send, *mpi_receive; /* the same, or pinned copies */
-    hg_stream copies;
-    hg_event packed, arrived;
+    hg_transport *own_transport; /* NULL where it is the caller's */
+    hg_channel *channel;
+    direct_copy *copies;
+    int copy_count;
+    hg_stream stream;
+    hg_event packed;
 };
 
-static bool is_staged(const hg_exchange *x) {
-    return x->mpi_send != x->send;
+/* What the other ends say of a message. */
+typedef struct {
+    uint64_t remote_offset, arriving_bytes;
+} counterpart;
+
+typedef struct {
+    counterpart *counterparts;
+    hg_transfer *sends, *receives;
+} lists;
+
+static hg_status allocate(hg_exchange *x, int count, lists *l) {
+    HG_TRY(HG_ALLOCATE(&x->pool, HG_HOST, l->counterparts, count));
+    HG_TRY(HG_ALLOCATE(&x->pool, HG_HOST, l->sends, count));
+    HG_TRY(HG_ALLOCATE(&x->pool, HG_HOST, l->receives, count));
+    HG_TRY(HG_ALLOCATE(&x->pool, HG_HOST, x->copies, count));
+    HG_TRY(hg_stream_create(x->comm->context, true, &x->stream));
+    return hg_event_create(x->comm->context, &x->packed);
 }
 
-static hg_status allocate(hg_exchange *x, const hg_message *messages) {
-    hg_context *context = x->comm->context;
-    HG_TRY(HG_ALLOCATE(&x->pool, HG_HOST, x->messages, x->count));
-    HG_TRY(hg_pool_allocate(&x->pool, HG_HOST, 2 * (size_t)x->count, sizeof(MPI_Request),
-                            &x->requests));
-    for (int i = 0; i < x->count; i++) {
+static hg_status swap_number(const hg_comm *comm, uint64_t own, int to, uint64_t *other, int from) {
+    HG_TRY_MPI(comm->context, MPI_Sendrecv(&own, 1, MPI_UINT64_T, to, 0, other, 1, MPI_UINT64_T,
+                                           from, 0, comm->mpi, MPI_STATUS_IGNORE));
+    return HG_OK;
+}
+
+static hg_status meet_peers(const hg_comm *comm, const hg_message *messages, int count,
+                            counterpart *found) {
+    hg_status status = HG_OK;
+    for (int i = 0; i < count; i++) {
         const hg_message *m = &messages[i];
-        if (m->send_bytes > INT_MAX || m->receive_bytes > INT_MAX)
-            return hg_fail(context, HG_SYSTEM, "a halo message exceeds 2 GiB. Use more ranks");
-        x->messages[i] = *m;
-        x->send_bytes = HG_MAX(x->send_bytes, m->send_offset + m->send_bytes);
-        x->receive_bytes = HG_MAX(x->receive_bytes, m->receive_offset + m->receive_bytes);
+        HG_TRY(swap_number(comm, m->receive_offset, m->from, &found[i].remote_offset, m->to));
+        HG_TRY(swap_number(comm, m->send_bytes, m->to, &found[i].arriving_bytes, m->from));
+        if (found[i].arriving_bytes > m->receive_bytes)
+            status =
+                hg_fail(comm->context, HG_BAD_INPUT,
+                        "message %d from rank %d has %zu bytes, but rank %d expects %zu", i,
+                        m->from, (size_t)found[i].arriving_bytes, comm->rank, m->receive_bytes);
     }
-    HG_TRY(HG_ALLOCATE(&x->pool, HG_DEVICE, x->send, x->send_bytes));
-    HG_TRY(HG_ALLOCATE(&x->pool, HG_DEVICE, x->receive, x->receive_bytes));
-    x->mpi_send = x->send;
-    x->mpi_receive = x->receive;
-    if (context->device.is_gpu && !x->comm->mpi_takes_gpu_memory) {
-        HG_TRY(HG_ALLOCATE(&x->pool, HG_PINNED, x->mpi_send, x->send_bytes));
-        HG_TRY(HG_ALLOCATE(&x->pool, HG_PINNED, x->mpi_receive, x->receive_bytes));
+    return hg_agree(comm, status);
+}
+
+static int group_of(const hg_exchange *x, int peer) {
+    return hg_channel_peer_buffer(x->channel, peer) ? BY_COPY : BY_NETWORK;
+}
+
+static hg_status connect_channel(hg_exchange *x, hg_transport *transport,
+                                 const hg_message *messages, int count) {
+    lists l = {0};
+    HG_TRY(hg_agree(x->comm, allocate(x, count, &l)));
+    HG_TRY(meet_peers(x->comm, messages, count, l.counterparts));
+    size_t send_bytes = 0;
+    size_t receive_bytes = 0;
+    for (int i = 0; i < count; i++) {
+        send_bytes = HG_MAX(send_bytes, messages[i].send_offset + messages[i].send_bytes);
+        receive_bytes =
+            HG_MAX(receive_bytes, messages[i].receive_offset + messages[i].receive_bytes);
     }
-    HG_TRY(hg_stream_create(context, true, &x->copies));
-    HG_TRY(hg_event_create(context, &x->packed));
-    return hg_event_create(context, &x->arrived);
+    HG_TRY(hg_channel_create(transport, receive_bytes, &x->channel));
+
+    hg_transfer *send = l.sends;
+    hg_transfer *receive = l.receives;
+    for (int group = 0; group < GROUPS; group++) {
+        for (int i = 0; i < count; i++) {
+            const hg_message *m = &messages[i];
+            if (group_of(x, m->from) == group)
+                *receive++ = (hg_transfer){m->from, group, m->receive_offset,
+                                           l.counterparts[i].arriving_bytes};
+            if (group_of(x, m->to) != group)
+                continue;
+            *send++ = (hg_transfer){m->to, group, m->send_offset, m->send_bytes};
+            if (group == BY_COPY)
+                x->copies[x->copy_count++] = (direct_copy){
+                    hg_channel_peer_buffer(x->channel, m->to) + l.counterparts[i].remote_offset,
+                    m->send_offset, m->send_bytes};
+        }
+    }
+    return hg_channel_connect(x->channel, send_bytes, GROUPS, (hg_transfer_list){l.sends, count},
+                              (hg_transfer_list){l.receives, count});
+}
+
+hg_status hg_exchange_create_over(hg_transport *transport, const hg_message *messages, int count,
+                                  hg_exchange **exchange) {
+    *exchange = NULL;
+    const hg_comm *comm = hg_transport_comm(transport);
+    hg_pool pool = {.context = comm->context};
+    hg_exchange *x = NULL;
+    hg_status status = hg_agree(comm, HG_ALLOCATE(&pool, HG_HOST, x, 1));
+    if (!x)
+        return status;
+    *x = (hg_exchange){.comm = comm, .pool = pool};
+    if (status == HG_OK)
+        status = connect_channel(x, transport, messages, count);
+    if (status == HG_OK)
+        *exchange = x;
+    else
+        hg_exchange_destroy(x);
+    return status;
 }
 
 hg_status hg_exchange_create(const hg_comm *comm, const hg_message *messages, int count,
                              hg_exchange **exchange) {
-    hg_pool pool = {.context = comm->context};
-    hg_exchange *x = NULL;
-    hg_status status = HG_ALLOCATE(&pool, HG_HOST, x, 1);
-    if (status == HG_OK) {
-        *x = (hg_exchange){.comm = comm, .pool = pool, .count = count};
-        status = allocate(x, messages);
-    }
-    status = hg_agree(comm, status);
-    if (status != HG_OK)
-        hg_exchange_destroy(x);
-    *exchange = status == HG_OK ? x : NULL;
+    *exchange = NULL;
+    hg_transport *transport = NULL;
+    /* Quiet, since a job makes dozens of these. */
+    HG_TRY(hg_transport_open(comm, &(hg_transport_options){.quiet = true}, &transport));
+    const hg_status status = hg_exchange_create_over(transport, messages, count, exchange);
+    if (*exchange)
+        (*exchange)->own_transport = transport;
+    else
+        hg_transport_close(transport);
     return status;
 }
 
 void hg_exchange_destroy(hg_exchange *x) {
     if (!x)
         return;
+    hg_channel_destroy(x->channel);
+    hg_transport_close(x->own_transport);
     hg_event_destroy(x->comm->context, x->packed);
-    hg_event_destroy(x->comm->context, x->arrived);
-    hg_stream_destroy(x->comm->context, x->copies);
+    hg_stream_destroy(x->comm->context, x->stream);
     hg_pool_release(&x->pool);
 }
 
 void *hg_exchange_send_buffer(const hg_exchange *x) {
-    return x->send;
+    return hg_channel_send_buffer(x->channel);
 }
 
 void *hg_exchange_receive_buffer(const hg_exchange *x) {
-    return x->receive;
-}
-
-static hg_status post_messages(hg_exchange *x) {
-    const hg_comm *comm = x->comm;
-    for (int i = 0; i < x->count; i++) {
-        const hg_message *m = &x->messages[i];
-        HG_TRY_MPI(comm->context,
-                   MPI_Irecv(x->mpi_receive + m->receive_offset, (int)m->receive_bytes, MPI_BYTE,
-                             m->from, i, comm->mpi, &x->requests[i]));
-    }
-    for (int i = 0; i < x->count; i++) {
-        const hg_message *m = &x->messages[i];
-        HG_TRY_MPI(comm->context,
-                   MPI_Isend(x->mpi_send + m->send_offset, (int)m->send_bytes, MPI_BYTE, m->to, i,
-                             comm->mpi, &x->requests[x->count + i]));
-    }
-    return HG_OK;
+    return hg_channel_receive_buffer(x->channel);
 }
 
 hg_status hg_exchange_begin(hg_exchange *x) {
     hg_context *context = x->comm->context;
-    if (!context->device.is_gpu)
-        return post_messages(x);
-    /* The host must stay free to queue the overlapping work, so it posts the messages later. */
     HG_TRY(hg_event_record(context, x->packed, context->device.stream));
-    HG_TRY(hg_stream_wait(context, x->copies, x->packed));
-    return is_staged(x) ? hg_copy_on(context, x->copies, x->mpi_send, x->send, x->send_bytes)
-                        : HG_OK;
+    HG_TRY(hg_stream_wait(context, x->stream, x->packed));
+    HG_TRY(hg_channel_start(x->channel, 0, GROUPS));
+    return hg_channel_send_next(x->channel, x->stream);
 }
 
 hg_status hg_exchange_end(hg_exchange *x) {
-    hg_context *context = x->comm->context;
-    if (context->device.is_gpu) {
-        HG_TRY(hg_stream_synchronize(context, x->copies));
-        HG_TRY(post_messages(x));
-    }
-    HG_TRY_MPI(context, MPI_Waitall(2 * x->count, x->requests, MPI_STATUSES_IGNORE));
-    if (!is_staged(x))
-        return HG_OK;
-    HG_TRY(hg_copy_on(context, x->copies, x->receive, x->mpi_receive, x->receive_bytes));
-    HG_TRY(hg_event_record(context, x->arrived, x->copies));
-    return hg_stream_wait(context, context->device.stream, x->arrived);
+    HG_TRY(hg_channel_await_peers(x->channel));
+    for (int i = 0; i < x->copy_count; i++)
+        HG_TRY(hg_copy_on(x->comm->context, x->stream, x->copies[i].to,
+                          hg_channel_send_buffer(x->channel) + x->copies[i].offset,
+                          x->copies[i].bytes));
+    HG_TRY(hg_channel_send_next(x->channel, x->stream));
+    for (int group = 0; group < GROUPS; group++)
+        HG_TRY(hg_channel_receive(x->channel, group));
+    return hg_channel_finish(x->channel);
 }

@@ -3,7 +3,7 @@
 #ifndef HG_COMM_EXCHANGE_H
 #define HG_COMM_EXCHANGE_H
 
-#include "comm/comm.h"
+#include "comm/transport.h"
 
 /* The i-th message of one rank's list pairs with the i-th of its peers' lists. */
 typedef struct {
@@ -14,9 +14,14 @@ typedef struct {
 
 typedef struct hg_exchange hg_exchange;
 
-/* Collective. Allocates buffers that hold all the messages. `comm` must outlive the exchange. */
+/* Collective. Allocates buffers that hold all the messages, and finds a transport that works.
+ * `comm` must outlive the exchange. */
 hg_status hg_exchange_create(const hg_comm *comm, const hg_message *messages, int count,
                              hg_exchange **exchange);
+
+/* Collective. The same over `transport`, which many exchanges may share, and must outlive them. */
+hg_status hg_exchange_create_over(hg_transport *transport, const hg_message *messages, int count,
+                                  hg_exchange **exchange);
 
 /* Collective. Accepts NULL. */
 void hg_exchange_destroy(hg_exchange *exchange);

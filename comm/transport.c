@@ -55,11 +55,11 @@ static hg_status choose(hg_transport *t) {
     const hg_comm *comm = t->comm;
     const hg_transport_kind kind = t->options.kind;
     const bool may_mix = kind == HG_TRANSPORT_AUTO || kind == HG_TRANSPORT_IPC;
-    const char *rails = t->options.rails;
+
     HG_TRY(find_nodes(t));
     t->maps_peers = kind == HG_TRANSPORT_IPC ||
                     (may_mix && hg_peer_memory_exists(comm->context) && comm->nodes < comm->size);
-    if (kind == HG_TRANSPORT_UCX || (may_mix && rails && rails[strspn(rails, " ,")]))
+    if (kind == HG_TRANSPORT_UCX || (may_mix && hg_names_rails(t->options.rails)))
         return open_ucx(t);
     t->staged = kind == HG_TRANSPORT_STAGED || !mpi_takes_device_memory(comm);
     if (may_mix && t->staged && comm->nodes > 1 && !t->options.quiet)
@@ -117,6 +117,10 @@ int64_t hg_transport_rail_bytes(const hg_transport *transport, int rail) {
 
 bool hg_transport_shares_node(const hg_transport *transport, int rank) {
     return transport->node_of[rank] == transport->node_of[transport->comm->rank];
+}
+
+bool hg_names_rails(const char *rails) {
+    return rails && rails[strspn(rails, HG_RAIL_SEPARATORS)] != '\0';
 }
 
 const char *hg_transport_name(hg_transport_kind kind) {

@@ -6,7 +6,7 @@
 
 typedef enum {
     HG_TRANSPORT_AUTO,   /* the first of ipc, mpi and staged that works */
-    HG_TRANSPORT_STAGED, /* through pinned host memory and MPI */
+    HG_TRANSPORT_STAGED, /* through pinned host memory, which a node shares, and MPI */
     HG_TRANSPORT_MPI,    /* device memory given to MPI */
     HG_TRANSPORT_IPC,    /* CUDA IPC inside a node; between nodes mpi, else staged */
     HG_TRANSPORT_UCX,    /* UCP, staged where it cannot take GPU memory */
@@ -17,6 +17,8 @@ typedef enum {
 enum { HG_RAILS_BY_MESSAGE, HG_RAILS_BY_PEER, HG_RAILS_ONLY };
 
 enum { HG_MAX_RAILS = 8 };
+
+#define HG_RAIL_SEPARATORS " \t,"
 
 /* All zero is a valid choice. */
 typedef struct {
@@ -51,6 +53,9 @@ int hg_transport_rail_count(const hg_transport *transport);
 int64_t hg_transport_rail_bytes(const hg_transport *transport, int rail);
 
 bool hg_transport_shares_node(const hg_transport *transport, int rank);
+
+/* Whether a list of rails has any name in it. Accepts NULL. */
+bool hg_names_rails(const char *rails);
 
 /* "auto", "staged", "mpi", "ipc" or "ucx". */
 const char *hg_transport_name(hg_transport_kind kind);

@@ -5,6 +5,7 @@
 #include "comm/channel.h"
 #include "comm/ucx.h"
 #include "core/pool.h"
+#include "core/shared_host.h"
 
 struct hg_transport {
     const hg_comm *comm;
@@ -18,10 +19,12 @@ struct hg_transport {
     int64_t rail_bytes[HG_MAX_RAILS];
 };
 
-/* A message, or a part of a long one. With a mapped peer it is a notice without data. */
+/* A message, or a part of a long one. */
 typedef struct {
     int peer, tag, rail;
-    size_t offset, bytes;
+    size_t offset, bytes; /* none with a mapped peer */
+    char *staging;        /* the pinned memory that it passes through, if any */
+    bool is_notice;       /* the data reaches the peer's memory some other way */
     bool pending;
     MPI_Request mpi;
     void *ucx;
@@ -31,7 +34,8 @@ typedef struct {
 typedef struct {
     hg_packet *packets;
     int *group_start;
-    char *device, *host; /* `host` is the pinned copy, where the transport is staged */
+    char *device;
+    bool stages;
     size_t bytes;
     hg_stream copies;
     hg_event *done; /* per group: ready to be sent, or in the receive buffer */
@@ -41,9 +45,10 @@ typedef struct {
 /* The groups of the current round that have reached each state: all below the number. */
 typedef struct {
     int first, end;
-    int released, sent;
+    int released, downloading, sent;
     int expected, arrived;
     int notices;
+    bool peers_are_free;
     bool is_free; /* the device has finished with what the receive buffer held */
 } hg_round;
 
@@ -52,11 +57,12 @@ struct hg_channel {
     hg_pool pool;
     MPI_Comm mpi;
     int id, groups;
-    bool maps_peers;     /* the same on all ranks */
-    char **peer_buffers; /* per rank; NULL where not mapped */
+    bool maps_peers;       /* the same on all ranks */
+    char **peer_buffers;   /* per rank; NULL where not mapped */
+    hg_shared_view *views; /* per rank; NULL unless the node shares its staging */
     hg_lane out, in;
-    hg_event buffer_free, written;
-    MPI_Request *notices; /* "my buffer is free", to and from mapped peers */
+    hg_event buffer_free;
+    MPI_Request *notices; /* "my buffer is free", to and from peers that write into it */
     hg_round round;
 };
 
@@ -66,5 +72,12 @@ hg_status hg_map_receive_buffers(hg_channel *channel);
 
 /* Collective. */
 void hg_unmap_receive_buffers(hg_channel *channel);
+
+/* Collective. Gives the packets that stay on a node staging in shared memory; or, if that fails
+ * anywhere, changes nothing. */
+void hg_share_staging(hg_channel *channel);
+
+/* Not collective. */
+void hg_unshare_staging(hg_channel *channel);
 
 #endif

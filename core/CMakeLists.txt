@@ -1,5 +1,5 @@
 halogrid_module(core
-  SOURCES context.c device.c peer_memory.c pool.c timers.c tuning_cache.c
+  SOURCES context.c device.c peer_memory.c pool.c shared_host.c timers.c tuning_cache.c
   USES OpenMP::OpenMP_C m)
 if(HALOGRID_WITH_CUDA)
   target_link_libraries(hg_core PUBLIC CUDA::cudart_static)

@@ -114,6 +114,11 @@ hg_status hg_stream_synchronize(hg_context *context, hg_stream stream) {
     return ON_GPU(context, hg_gpu.stream_synchronize(stream));
 }
 
+hg_status hg_stream_is_idle(hg_context *context, hg_stream stream, bool *idle) {
+    *idle = true;
+    return ON_GPU(context, hg_gpu.stream_is_idle(stream, idle));
+}
+
 hg_status hg_stream_wait(hg_context *context, hg_stream stream, hg_event event) {
     return ON_GPU(context, hg_gpu.stream_wait(stream, event));
 }

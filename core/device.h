@@ -48,6 +48,7 @@ hg_status hg_check_launch(hg_context *context, const char *kernel);
 hg_status hg_stream_create(hg_context *context, bool urgent, hg_stream *stream);
 void hg_stream_destroy(hg_context *context, hg_stream stream);
 hg_status hg_stream_synchronize(hg_context *context, hg_stream stream);
+hg_status hg_stream_is_idle(hg_context *context, hg_stream stream, bool *idle);
 hg_status hg_stream_wait(hg_context *context, hg_stream stream, hg_event event);
 
 hg_status hg_event_create(hg_context *context, hg_event *event);

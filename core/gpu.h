@@ -11,6 +11,8 @@ typedef struct {
     const char *(*free_bytes)(size_t *bytes);
     const char *(*allocate)(void **memory, size_t bytes, bool pinned_host);
     const char *(*release)(void *memory, bool pinned_host);
+    const char *(*pin)(void *memory, size_t bytes);
+    const char *(*unpin)(void *memory);
     const char *(*share)(void *memory, char handle[64]);
     const char *(*map)(const char handle[64], void **memory);
     const char *(*unmap)(void *memory);
@@ -20,6 +22,7 @@ typedef struct {
     const char *(*stream_create)(hg_stream *stream, bool urgent);
     const char *(*stream_destroy)(hg_stream stream);
     const char *(*stream_synchronize)(hg_stream stream);
+    const char *(*stream_is_idle)(hg_stream stream, bool *idle);
     const char *(*stream_wait)(hg_stream stream, hg_event event);
     const char *(*event_create)(hg_event *event);
     const char *(*event_destroy)(hg_event event);

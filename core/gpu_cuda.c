@@ -45,6 +45,14 @@ static const char *release(void *memory, bool pinned_host) {
     return describe(pinned_host ? cudaFreeHost(memory) : cudaFree(memory));
 }
 
+static const char *pin(void *memory, size_t bytes) {
+    return describe(cudaHostRegister(memory, bytes, cudaHostRegisterDefault));
+}
+
+static const char *unpin(void *memory) {
+    return describe(cudaHostUnregister(memory));
+}
+
 _Static_assert(sizeof(cudaIpcMemHandle_t) == 64, "an IPC handle has 64 bytes");
 
 static const char *share(void *memory, char handle[64]) {
@@ -92,6 +100,12 @@ static const char *stream_destroy(hg_stream stream) {
 
 static const char *stream_synchronize(hg_stream stream) {
     return describe(cudaStreamSynchronize(stream));
+}
+
+static const char *stream_is_idle(hg_stream stream, bool *idle) {
+    const cudaError_t error = cudaStreamQuery(stream);
+    *idle = error == cudaSuccess;
+    return error == cudaErrorNotReady ? NULL : describe(error);
 }
 
 static const char *stream_wait(hg_stream stream, hg_event event) {
@@ -148,6 +162,8 @@ const hg_gpu_runtime hg_gpu = {
     .free_bytes = free_bytes,
     .allocate = allocate,
     .release = release,
+    .pin = pin,
+    .unpin = unpin,
     .share = share,
     .map = map,
     .unmap = unmap,
@@ -157,6 +173,7 @@ const hg_gpu_runtime hg_gpu = {
     .stream_create = stream_create,
     .stream_destroy = stream_destroy,
     .stream_synchronize = stream_synchronize,
+    .stream_is_idle = stream_is_idle,
     .stream_wait = stream_wait,
     .event_create = event_create,
     .event_destroy = event_destroy,
