@@ -18,8 +18,8 @@ static hg_status move(const execution *e, const hg_move *what) {
 static hg_status transform(const execution *e, const hg_step *step, const hg_chunk *chunk) {
     if (!chunk->transform)
         return HG_OK;
-    return e->plan->library->run(chunk->transform, e->buffers[step->from] + chunk->from_offset,
-                                 e->buffers[step->to] + chunk->to_offset, e->plan->work);
+    return e->plan->library.run(chunk->transform, e->buffers[step->from] + chunk->from_offset,
+                                e->buffers[step->to] + chunk->to_offset, e->plan->work);
 }
 
 static hg_status send_chunks(const execution *e, const hg_step *step) {

@@ -84,6 +84,11 @@ hg_status hg_fft3d_backward(hg_fft3d *plan, const void *input, void *output);
 
 /* The rest is not collective. */
 
+/* Without planning: fills in the layout and process grid that the rule gives a plan that chooses
+ * its own boxes, and bounds hg_fft3d_buffer_bytes and the plan's copies on the fullest rank. */
+hg_status hg_fft3d_estimate(hg_context *context, const hg_fft3d_problem *problem, int ranks,
+                            hg_fft3d_choices *choices, size_t *buffer_bytes, size_t *plan_bytes);
+
 /* Enough for this rank's part of the field, of the spectrum, and of each layout between them. */
 size_t hg_fft3d_buffer_bytes(const hg_fft3d *plan);
 

@@ -28,7 +28,7 @@ typedef struct {
     void (*destroy)(void *plan);
 } hg_local_library;
 
-extern const hg_local_library hg_local_fftw;
-extern const hg_local_library hg_local_cufft;
+hg_local_library hg_local_fftw(void);
+hg_local_library hg_local_cufft(void);
 
 #endif

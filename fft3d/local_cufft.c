@@ -1,12 +1,14 @@
 #include "fft3d/local.h"
 
+#include "fft3d/hermitian.h"
+
 #include <cufftXt.h>
 
 typedef struct {
     hg_context *context;
     cufftHandle handle;
     bool has_handle, needs_work;
-    int direction;
+    hg_local_shape shape;
 } cufft_plan;
 
 static hg_status check(hg_context *context, cufftResult result, const char *action) {
@@ -53,7 +55,7 @@ static hg_status create(hg_pool *pool, const hg_local_shape *shape, void **made,
     HG_TRY(HG_ALLOCATE(pool, HG_HOST, plan, 1));
     *made = plan;
     plan->context = context;
-    plan->direction = shape->backward ? CUFFT_INVERSE : CUFFT_FORWARD;
+    plan->shape = *shape;
 
     long long lengths[3] = {1, 1, 1};
     int rank = 0;
@@ -83,10 +85,15 @@ static hg_status create(hg_pool *pool, const hg_local_shape *shape, void **made,
 
 static hg_status run(void *made, const void *from, void *to, void *work) {
     const cufft_plan *plan = made;
+    const bool backward = plan->shape.backward;
+    if (backward && plan->shape.real_pitch > 0)
+        HG_TRY(hg_make_hermitian(plan->context, &plan->shape, (void *)from));
     if (plan->needs_work)
         HG_TRY(check(plan->context, cufftSetWorkArea(plan->handle, work), "a transform"));
-    return check(plan->context, cufftXtExec(plan->handle, (void *)from, to, plan->direction),
-                 "a transform");
+    return check(
+        plan->context,
+        cufftXtExec(plan->handle, (void *)from, to, backward ? CUFFT_INVERSE : CUFFT_FORWARD),
+        "a transform");
 }
 
 static void destroy(void *made) {
@@ -95,4 +102,6 @@ static void destroy(void *made) {
         hg_warn(plan->context, "cuFFT failed in destroying a plan");
 }
 
-const hg_local_library hg_local_cufft = {create, run, destroy};
+hg_local_library hg_local_cufft(void) {
+    return (hg_local_library){create, run, destroy};
+}

@@ -245,4 +245,6 @@ static void destroy(void *made) {
     }
 }
 
-const hg_local_library hg_local_fftw = {create, run, destroy};
+hg_local_library hg_local_fftw(void) {
+    return (hg_local_library){create, run, destroy};
+}

@@ -66,7 +66,7 @@ static hg_status build(hg_fft3d *plan, const hg_fft3d_problem *problem) {
     const hg_comm *comm = plan->comm;
     hg_fft3d_choices *choices = &plan->choices;
     HG_TRY(hg_route_create(comm, &plan->pool, problem, choices, &plan->route));
-    plan->library = HG_DISPATCH(comm->context, &hg_local_fftw, &hg_local_cufft);
+    plan->library = HG_DISPATCH(comm->context, hg_local_fftw(), hg_local_cufft());
     plan->buffer_bytes = largest_array_bytes(plan);
 
     const bool receives =
@@ -114,7 +114,7 @@ void hg_fft3d_destroy(hg_fft3d *plan) {
     hg_channel_destroy(plan->channel);
     hg_transport_close(plan->transport);
     for (int i = 0; i < plan->local_plan_count; i++)
-        plan->library->destroy(plan->local_plans[i].plan);
+        plan->library.destroy(plan->local_plans[i].plan);
     hg_event_destroy(context, plan->transformed);
     hg_event_destroy(context, plan->packed);
     hg_stream_destroy(context, plan->packing);

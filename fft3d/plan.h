@@ -66,7 +66,7 @@ struct hg_fft3d {
     hg_fft3d_choices choices;
     hg_transport *transport;
     hg_channel *channel;
-    const hg_local_library *library;
+    hg_local_library library;
     hg_local_plan local_plans[HG_MAX_LOCAL_PLANS];
     int local_plan_count;
     void *work; /* shared by the transforms, which run one after another */

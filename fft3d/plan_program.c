@@ -36,7 +36,7 @@ static hg_status find_local_plan(hg_fft3d *plan, const hg_local_shape *shape, vo
     hg_local_plan *local = &plan->local_plans[plan->local_plan_count++];
     local->shape = *shape;
     size_t work_bytes = 0;
-    HG_TRY(plan->library->create(&plan->pool, shape, &local->plan, &work_bytes));
+    HG_TRY(plan->library.create(&plan->pool, shape, &local->plan, &work_bytes));
     plan->work_bytes = HG_MAX(plan->work_bytes, work_bytes);
     *found = local->plan;
     return HG_OK;

@@ -28,15 +28,20 @@ static hg_status check_agreement(const hg_comm *comm, const hg_fft3d_problem *p,
 
 hg_status hg_check_fft_problem(const hg_comm *comm, const hg_fft3d_problem *problem,
                                const hg_fft3d_choices *choices) {
-    hg_context *context = comm->context;
     HG_TRY(check_agreement(comm, problem, choices));
+    return hg_check_fft_values(comm->context, problem, choices, comm->size);
+}
+
+hg_status hg_check_fft_values(hg_context *context, const hg_fft3d_problem *problem,
+                              const hg_fft3d_choices *choices, int ranks) {
     const int64_t *n = problem->shape;
     if (n[0] < 1 || n[1] < 1 || n[2] < 1 || problem->batch < 1 ||
         (double)n[0] * (double)n[1] * (double)n[2] * (double)problem->batch > MAX_POINTS)
         return hg_fail(context, HG_BAD_INPUT,
-                       "cannot transform %" PRId64 " fields of %" PRId64 " x %" PRId64 " x %" PRId64
-                       " points: each number must be at least 1, and their product at most 2^56",
-                       problem->batch, n[0], n[1], n[2]);
+                       "cannot transform %" PRId64 " x %" PRId64 " x %" PRId64
+                       " points in a batch of %" PRId64
+                       ": each number must be at least 1, and their product at most 2^56",
+                       n[0], n[1], n[2], problem->batch);
     if (problem->precision != HG_SINGLE && problem->precision != HG_DOUBLE)
         return hg_fail(context, HG_BAD_INPUT, "an FFT needs single or double precision");
     if ((unsigned)problem->directions > HG_FFT_BOTH_WAYS ||
@@ -46,8 +51,8 @@ hg_status hg_check_fft_problem(const hg_comm *comm, const hg_fft3d_problem *prob
         return hg_fail(context, HG_BAD_INPUT, "an FFT takes 1 to %d chunks, not %d",
                        HG_FFT_MAX_CHUNKS, choices->chunks);
     const int rows = choices->pencil_rows;
-    if (rows < 0 || (rows > 0 && comm->size % rows != 0))
-        return hg_fail(context, HG_BAD_INPUT, "%d ranks cannot form %d rows of pencils", comm->size,
+    if (rows < 0 || (rows > 0 && ranks % rows != 0))
+        return hg_fail(context, HG_BAD_INPUT, "%d ranks cannot form %d rows of pencils", ranks,
                        rows);
     return HG_OK;
 }

@@ -2,6 +2,7 @@
 
 #include "fft3d/problem.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Ranks along each axis; the last varies fastest with the rank. */
@@ -41,28 +42,60 @@ static double pencil_cost(const hg_block *spectrum, int rows, int columns) {
            load(spectrum, (process_grid){{1, rows, columns}});
 }
 
-static void choose_layout(const hg_block *spectrum, int ranks, hg_fft3d_choices *choices) {
-    int rows = choices->pencil_rows;
-    double least = 0;
-    for (int tried = ranks; choices->pencil_rows == 0 && tried >= 1; tried--) {
+/* A grid with one row or one column is the last resort: it is a slab by another name. */
+static int best_pencil_rows(const hg_block *spectrum, int ranks) {
+    int best = ranks;
+    double least = INFINITY;
+    for (int rows = 2; rows <= ranks / 2; rows++) {
         /* Among grids that are balanced about equally, the squarest has the fewest peers. */
-        const int columns = ranks / tried;
+        const int columns = ranks / rows;
         const double cost =
-            pencil_cost(spectrum, tried, columns) * (1 + 0.1 * (tried + columns) / ranks);
-        if (ranks % tried == 0 && (rows == 0 || cost < least)) {
-            rows = tried;
+            pencil_cost(spectrum, rows, columns) * (1 + 0.1 * (rows + columns) / ranks);
+        if (ranks % rows == 0 && cost <= least) {
+            best = rows;
             least = cost;
         }
     }
-    if (choices->layout == HG_FFT_ANY_LAYOUT) {
-        /* Pencils exchange twice, which pays only where slabs leave many ranks idle. */
-        const double slab_cost = 2 * load(spectrum, (process_grid){{ranks, 1, 1}}) +
-                                 load(spectrum, last_slabs(spectrum, ranks));
-        const bool pencils = choices->pencil_rows > 0 ||
-                             slab_cost > 1.5 * pencil_cost(spectrum, rows, ranks / HG_MAX(rows, 1));
-        choices->layout = pencils ? HG_FFT_PENCIL : HG_FFT_SLAB;
+    return best;
+}
+
+static double slab_cost(const hg_block *spectrum, int ranks) {
+    return 2 * load(spectrum, (process_grid){{ranks, 1, 1}}) +
+           load(spectrum, last_slabs(spectrum, ranks));
+}
+
+static void choose_layout(const hg_block *spectrum, int ranks, hg_fft3d_choices *choices) {
+    int rows = choices->pencil_rows > 0 ? choices->pencil_rows : best_pencil_rows(spectrum, ranks);
+    if (choices->layout == HG_FFT_ANY_LAYOUT && choices->pencil_rows == 0) {
+        /* Other grids exchange twice, or in short rows, which pays only where slabs leave many
+         * ranks idle. One row suits a short axis 0. */
+        if (pencil_cost(spectrum, 1, ranks) < pencil_cost(spectrum, rows, ranks / rows))
+            rows = 1;
+        if (slab_cost(spectrum, ranks) <= 1.5 * pencil_cost(spectrum, rows, ranks / rows))
+            choices->layout = HG_FFT_SLAB;
     }
+    if (choices->layout == HG_FFT_ANY_LAYOUT)
+        choices->layout = HG_FFT_PENCIL;
     choices->pencil_rows = choices->layout == HG_FFT_PENCIL ? rows : ranks;
+}
+
+hg_status hg_fft3d_estimate(hg_context *context, const hg_fft3d_problem *problem, int ranks,
+                            hg_fft3d_choices *choices, size_t *buffer_bytes, size_t *plan_bytes) {
+    HG_TRY(hg_check_fft_values(context, problem, choices, ranks));
+    const hg_block spectrum = hg_whole_block(problem, true);
+    choose_layout(&spectrum, ranks, choices);
+    const int rows = choices->pencil_rows;
+    double points = load(&spectrum, (process_grid){{rows, ranks / rows, 1}});
+    if (choices->layout == HG_FFT_SLAB) {
+        points = fmax(points, load(&spectrum, last_slabs(&spectrum, ranks)));
+    } else {
+        points = fmax(points, load(&spectrum, (process_grid){{rows, 1, ranks / rows}}));
+        points = fmax(points, load(&spectrum, (process_grid){{1, rows, ranks / rows}}));
+    }
+    *buffer_bytes = (size_t)points * (size_t)problem->batch * 2 * hg_real_bytes(problem->precision);
+    const bool returns_reals = problem->is_real && problem->directions != HG_FFT_FORWARD;
+    *plan_bytes = *buffer_bytes * (ranks > 1 ? 2 : returns_reals);
+    return HG_OK;
 }
 
 /* The first of the trailing dimensions that every rank holds whole, or HG_DIMS. */
