@@ -28,9 +28,11 @@ target_include_directories(hg_app PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 add_executable(halogrid
   gauge_chain.c gauge_input.c propagator_output.c propagator_plan.c task_gauge.c task_propagator.c
   tasks.c
+  field_check.c field_run.c task_fft.c task_poisson.c
 )
 target_link_libraries(halogrid PRIVATE
   hg_app
   hg_multigrid
+  hg_fft3d
 )
 set_target_properties(halogrid PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -11,6 +11,8 @@ enum { HG_START_HEATBATH, HG_START_UNIT };
 enum { HG_CONFIG_ANTIPERIODIC, HG_CONFIG_PERIODIC };
 enum { HG_CONFIG_POINT, HG_CONFIG_GAUSSIAN };
 enum { HG_CONFIG_MULTIGRID, HG_CONFIG_BICGSTAB, HG_CONFIG_CG };
+enum { HG_CONFIG_FORWARD, HG_CONFIG_BACKWARD };
+enum { HG_CONFIG_DOUBLE, HG_CONFIG_SINGLE };
 
 enum { HG_MAX_KEYS = 96, HG_FROM_COMMAND_LINE = -1 };
 
@@ -67,6 +69,22 @@ typedef struct {
         hg_integers sinks;
         bool save_propagator;
     } measure;
+    struct {
+        const char *file, *dataset;
+        hg_integers shape;
+    } field;
+    struct {
+        int direction, real_length, precision;
+        int layout;    /* hg_fft3d_layout */
+        int transport; /* hg_transport_kind */
+        const char *rails;
+        int chunks, repeat;
+        double tuning_seconds;
+    } fft;
+    struct {
+        hg_reals box;
+        double mass;
+    } poisson;
 
     const char *name; /* of the file, for messages */
     hg_key_state states[HG_MAX_KEYS];

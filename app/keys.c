@@ -1,6 +1,7 @@
 #include "app/keys.h"
 
 #include "app/task.h"
+#include "comm/transport.h"
 
 #include <string.h>
 
@@ -34,6 +35,23 @@ static bool coarsens(const hg_config *config) {
     return config->solver.method == HG_CONFIG_MULTIGRID;
 }
 #define IF_MULTIGRID .applies = coarsens, .condition = "solver.method = multigrid"
+
+static bool reads_field(const hg_config *config) {
+    return config->field.file != NULL;
+}
+
+static bool transforms(const hg_config *config) {
+    return strcmp(hg_tasks[config->run.task]->name, "fft") == 0;
+}
+
+static bool transforms_back(const hg_config *config) {
+    return transforms(config) && config->fft.direction == HG_CONFIG_BACKWARD;
+}
+
+static bool may_use_ucx(const hg_config *config) {
+    return config->fft.transport != HG_TRANSPORT_STAGED &&
+           config->fft.transport != HG_TRANSPORT_MPI;
+}
 
 /* The keys of a section stand together. */
 const hg_key hg_keys[] = {
@@ -111,6 +129,38 @@ const hg_key hg_keys[] = {
      .fallback = "point", .physics = true},
     {KEY(measure, save_propagator, FLAG, "Writes the propagators into the result file"),
      .fallback = "no", .physics = true},
+
+    {KEY(field, file, INPUT, "An HDF5 file with a 3-D array of floating-point or complex numbers"),
+     .alternative = "shape", .physics = true},
+    {KEY(field, dataset, TEXT, "The array's path in the file"), .fallback = "/field",
+     .applies = reads_field, .condition = "field.file", .physics = true},
+    {KEY(field, shape, INTEGERS, "Makes seeded random complex data; slowest axis first"),
+     .length = 3, .least = 1, .alternative = "file", .physics = true},
+
+    {KEY(fft, direction, CHOICE, "As numpy's fftn (rfftn for real data), or ifftn"),
+     CHOICES("forward", "backward"), .fallback = "forward", .applies = transforms,
+     .condition = "run.task = fft", .physics = true},
+    {KEY(fft, real_length, INTEGER, "Takes a half spectrum to real data with this last extent"),
+     .least = 1, .optional = true, .applies = transforms_back,
+     .condition = "fft.direction = backward", .physics = true},
+    {KEY(fft, precision, CHOICE, "Of arithmetic and result; by default the file's, else double"),
+     CHOICES("double", "single"), .optional = true, .physics = true, .from_file = true},
+    {KEY(fft, layout, CHOICE, "Cuts the array along one axis, or along two"),
+     CHOICES("auto", "slab", "pencil"), .fallback = "auto"},
+    {KEY(fft, transport, CHOICE, "How data travels between ranks"),
+     CHOICES("auto", "staged", "mpi", "ipc", "ucx"), .fallback = "auto"},
+    {KEY(fft, rails, TEXT, "Network devices for UCX, such as mlx5_0:1 mlx5_1:1"), .optional = true,
+     .applies = may_use_ucx, .condition = "fft.transport = auto, ipc or ucx"},
+    {KEY(fft, chunks, INTEGER, "Pieces of a rank's data whose work and messages overlap"),
+     .least = 1, .most = 64, .fallback = "auto"},
+    {KEY(fft, tuning_seconds, REAL, "The time for measuring what is auto; 0 chooses by rule"),
+     .most = 86400, .fallback = "2"},
+    {KEY(fft, repeat, INTEGER, "Timed repetitions"), .least = 1, .fallback = "1"},
+
+    {KEY(poisson, box, REALS, "The periodic box's side lengths, slowest axis first"), .length = 3,
+     .positive = true, .fallback = "1 1 1", .physics = true},
+    {KEY(poisson, mass, REAL, "Solves (-laplacian + mass^2) u = f; with 0, f's mean is removed"),
+     .fallback = "0", .physics = true},
 };
 const int hg_key_count = HG_COUNT_OF(hg_keys);
 _Static_assert(HG_COUNT_OF(hg_keys) <= HG_MAX_KEYS, "raise HG_MAX_KEYS");

@@ -1,9 +1,8 @@
 #include "app/task.h"
 
 extern const hg_task hg_propagator_task, hg_gauge_task;
+extern const hg_task hg_fft_task, hg_poisson_task;
 
 const hg_task *const hg_tasks[] = {
-    &hg_propagator_task,
-    &hg_gauge_task,
-    NULL,
+    &hg_propagator_task, &hg_gauge_task, &hg_fft_task, &hg_poisson_task, NULL,
 };
