@@ -1,6 +1,6 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-add_library(hg_test_support STATIC support/harness.c)
+add_library(hg_test_support STATIC support/harness.c support/scratch_cache.c)
 target_link_libraries(hg_test_support PUBLIC hg_comm PkgConfig::CMOCKA)
 
 # Open MPI must run more ranks than cores, as root in containers, and without spinning.
@@ -38,6 +38,7 @@ function(halogrid_test name)
 endfunction()
 
 add_subdirectory(core)
+add_subdirectory(comm)
 add_subdirectory(io)
 add_subdirectory(lattice)
 add_subdirectory(multigrid)

@@ -1,5 +1,9 @@
+#include "core/device.h"
+#include "core/pool.h"
 #include "tests/fft3d/reference.h"
 
+#include <math.h>
+#include <omp.h>
 #include <string.h>
 
 static int sweep_cases(const hg_comm *world) {
@@ -28,6 +32,57 @@ static void awkward_shapes(void **state) {
     }
 }
 
+/* One field makes the threads share each pass; a batch gives each its own fields. */
+static void threads_share_the_work(void **state) {
+    const hg_comm *world = *state;
+    hg_comm alone;
+    assert_ok(world->context, hg_comm_split(world, world->rank, &alone));
+    const int usual = omp_get_max_threads();
+    omp_set_num_threads(3);
+    for (int variant = 0; world->rank == 0 && variant < 4; variant++) {
+        const hg_fft3d_problem problem = {.shape = {20, 35, 34},
+                                          .batch = variant & 1 ? 3 : 1,
+                                          .precision = HG_DOUBLE,
+                                          .is_real = variant & 2};
+        hg_assert_transforms(&alone, problem, NULL, false);
+    }
+    omp_set_num_threads(usual);
+    hg_comm_destroy(&alone);
+}
+
+/* An imaginary constant in the planes that are their own mirror image belongs to no real field.
+ * numpy ignores it, and a spectrum of ones is a unit spike. */
+static void real_fields_ignore_what_is_not_hermitian(void **state) {
+    const hg_comm *world = *state;
+    hg_context *context = world->context;
+    const hg_fft3d_problem problem = {.shape = {8, 16, 64},
+                                      .batch = 1,
+                                      .precision = HG_DOUBLE,
+                                      .is_real = true,
+                                      .directions = HG_FFT_BACKWARD};
+    hg_fft3d *plan = NULL;
+    assert_ok(context, hg_fft3d_create(world, &problem, NULL, &plan));
+    const hg_box from = hg_fft3d_spectrum_view(plan).box;
+    const hg_box to = hg_fft3d_field_view(plan).box;
+    const size_t bytes = hg_fft3d_buffer_bytes(plan);
+    hg_pool pool = {.context = context};
+    hg_complex *host = NULL;
+    char *spectrum = NULL;
+    char *field = NULL;
+    assert_ok(context, HG_ALLOCATE(&pool, HG_HOST, host, bytes / sizeof *host));
+    for (int64_t i = 0; i < from.extents[0] * from.extents[1] * from.extents[2]; i++)
+        host[i] = (hg_complex){1, (from.origin[2] + i % from.extents[2]) % 32 == 0 ? 5 : 0};
+    assert_ok(context, hg_pool_upload(&pool, host, bytes, (void *)&spectrum));
+    assert_ok(context, HG_ALLOCATE(&pool, HG_DEVICE, field, bytes));
+    assert_ok(context, hg_fft3d_backward(plan, spectrum, field));
+    assert_ok(context, hg_copy_and_wait(context, host, field, bytes));
+    for (int64_t i = 0; i < to.extents[0] * to.extents[1] * to.extents[2]; i++)
+        assert_at_most(fabs(((double *)host)[i] - (i == 0 && world->rank == 0)), 1e-14);
+    assert_int_equal(hg_fft3d_forward(plan, field, spectrum), HG_BAD_INPUT);
+    hg_pool_release(&pool);
+    hg_fft3d_destroy(plan);
+}
+
 static void assert_refused(const hg_comm *world, const hg_fft3d_problem *problem,
                            const hg_fft3d_choices *choices, hg_status status, const char *cause) {
     hg_fft3d *plan = NULL;
@@ -47,10 +102,12 @@ static void bad_problems_are_refused_on_all_ranks(void **state) {
     hg_fft3d_problem bad = good;
     bad.shape[1] = 0;
     assert_refused(world, &bad, NULL, HG_BAD_INPUT, "at least 1");
+#ifndef __SANITIZE_ADDRESS__ /* which aborts on such a request */
     bad.shape[1] = (int64_t)1 << 48;
     bad.is_real = true;
     bad.directions = HG_FFT_BACKWARD;
     assert_refused(world, &bad, NULL, HG_SYSTEM, "cannot allocate");
+#endif
 
     bad = good;
     hg_box box = {{world->rank, 0, 0}, {1, 4, world->rank == 0 ? 3 : 4}};
@@ -71,6 +128,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(sweep_with_the_default_transport),
         cmocka_unit_test(sweep_with_the_staged_transport),
         cmocka_unit_test(awkward_shapes),
+        cmocka_unit_test(threads_share_the_work),
+        cmocka_unit_test(real_fields_ignore_what_is_not_hermitian),
         cmocka_unit_test(bad_problems_are_refused_on_all_ranks),
     };
     return hg_run_tests(argc, argv, tests, HG_COUNT_OF(tests));

@@ -1,0 +1,108 @@
+#include "core/device.h"
+#include "core/pool.h"
+#include "fft3d/poisson.h"
+#include "tests/support/harness.h"
+
+#include <complex.h>
+#include <math.h>
+
+static const double SIDES[3] = {2, 0.7, 3.5};
+static const double MEAN = 1.25;
+
+/* u = g(x0) g(x1) g(x2), where g = exp(sin kx) has g'' = k^2 (cos^2 kx - sin kx) g and the mean
+ * I0(1). A complex problem adds i times a plane wave. Returns f, with a mean of its own added. */
+static double complex closed_form(const hg_fft3d_problem *problem, const int64_t point[3],
+                                  double mass, double complex *u) {
+    static const double BESSEL_I0_OF_1 = 1.2660658777520083;
+    static const int WAVE[3] = {1, -2, 3};
+    double product = 1;
+    double curvature = 0;
+    double phase = 0;
+    double wave_number2 = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        const double k = 2 * M_PI / SIDES[axis];
+        const double angle = 2 * M_PI * (double)point[axis] / (double)problem->shape[axis];
+        product *= exp(sin(angle));
+        curvature += k * k * (cos(angle) * cos(angle) - sin(angle));
+        phase += WAVE[axis] * angle;
+        wave_number2 += WAVE[axis] * WAVE[axis] * k * k;
+    }
+    const double complex wave = problem->is_real ? 0 : I * cexp(I * phase);
+    *u = product - pow(BESSEL_I0_OF_1, 3) + wave;
+    const double complex f = -curvature * product + wave_number2 * wave + mass * mass * *u + MEAN;
+    *u += mass > 0 ? MEAN / (mass * mass) : 0;
+    return f;
+}
+
+/* Stores f in `host`; or, with `compare`, returns how far `host` is from u. */
+static double visit(const hg_fft3d_problem *problem, const hg_box *box, double mass, void *host,
+                    bool compare) {
+    const int reals = problem->is_real ? 1 : 2;
+    const int64_t *n = box->extents;
+    double worst = 0;
+    for (int64_t at = 0; at < n[0] * n[1] * n[2] * reals; at++) {
+        const int64_t i = at / reals;
+        const int64_t point[3] = {box->origin[0] + i / n[2] / n[1],
+                                  box->origin[1] + i / n[2] % n[1], box->origin[2] + i % n[2]};
+        double complex u = 0;
+        const double complex f = closed_form(problem, point, mass, &u);
+        const double complex both = compare ? u : f;
+        const double value = at % reals ? cimag(both) : creal(both);
+        const bool is_double = problem->precision == HG_DOUBLE;
+        if (compare) {
+            const double error =
+                fabs(value - (is_double ? ((double *)host)[at] : ((float *)host)[at]));
+            worst = error <= worst || isnan(worst) ? worst : error;
+        } else if (is_double) {
+            ((double *)host)[at] = value;
+        } else {
+            ((float *)host)[at] = (float)value;
+        }
+    }
+    return worst;
+}
+
+static void check(const hg_comm *world, const hg_fft3d_problem *problem, hg_fft3d_layout layout,
+                  double mass) {
+    hg_context *context = world->context;
+    hg_fft3d *plan = NULL;
+    assert_ok(context, hg_fft3d_create(world, problem,
+                                       &(hg_fft3d_choices){.layout = layout, .chunks = 2}, &plan));
+    const hg_box box = hg_fft3d_field_view(plan).box;
+    const size_t bytes = hg_fft3d_buffer_bytes(plan);
+    hg_pool pool = {.context = context};
+    char *host = NULL;
+    char *field = NULL;
+    char *work = NULL;
+    assert_ok(context, HG_ALLOCATE(&pool, HG_HOST, host, bytes));
+    assert_ok(context, HG_ALLOCATE(&pool, HG_DEVICE, work, bytes));
+    visit(problem, &box, mass, host, false);
+    assert_ok(context, hg_pool_upload(&pool, host, bytes, (void *)&field));
+
+    const hg_poisson_equation equation = {{SIDES[0], SIDES[1], SIDES[2]}, mass};
+    hg_complex mean;
+    assert_ok(context,
+              hg_poisson_solve(plan, &equation, field, problem->is_real ? work : field, &mean));
+    assert_ok(context, hg_copy_and_wait(context, host, field, bytes));
+    const double tolerance = problem->precision == HG_DOUBLE ? 1e-11 : 2e-4;
+    assert_at_most(visit(problem, &box, mass, host, true), tolerance);
+    assert_at_most(hypot(mean.re - MEAN, mean.im), tolerance);
+    hg_pool_release(&pool);
+    hg_fft3d_destroy(plan);
+}
+
+static void solutions_match_the_closed_form(void **state) {
+    for (int variant = 0; variant < 8; variant++) {
+        const hg_fft3d_problem problem = {.shape = {30, 29, 32 + variant / 4},
+                                          .batch = 1,
+                                          .precision = variant & 1 ? HG_SINGLE : HG_DOUBLE,
+                                          .is_real = variant & 2,
+                                          .directions = HG_FFT_BOTH_WAYS};
+        check(*state, &problem, variant & 4 ? HG_FFT_PENCIL : HG_FFT_SLAB, variant % 3 ? 0 : 1.5);
+    }
+}
+
+int main(int argc, char **argv) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(solutions_match_the_closed_form)};
+    return hg_run_tests(argc, argv, tests, HG_COUNT_OF(tests));
+}
