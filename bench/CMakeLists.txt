@@ -1,1 +1,2 @@
 add_subdirectory(multigrid)
+add_subdirectory(fft3d)
