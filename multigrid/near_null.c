@@ -9,6 +9,8 @@ enum { GCR_STEPS = 4, MAX_ROUND = 25, MIN_STEPS = 16 };
 
 /* Between normalisations, norms may change by about this factor. */
 static const double DRIFT = 8;
+/* About the rounding error of 16 bits. */
+static const double FAINT = 5e-4;
 /* Near the critical mass, norms fall like steps^-1.5. Once they fall faster than this power, the
  * gap of a heavier quark has taken over, and more steps would find nothing new. */
 static const double GAPPED_EXPONENT = 2.5;
@@ -34,10 +36,20 @@ static hg_status normalize(hg_blas *blas, hg_field x, double *change) {
     HG_TRY(hg_norms2(blas, x, scales));
     *change = 1;
     for (int column = 0; column < x.width; column++) {
-        scales[column] = HG_WORKING_NORM / sqrt(scales[column]);
-        *change /= pow(scales[column], 1.0 / x.width);
+        const double size = sqrt(scales[column]) / HG_WORKING_NORM;
+        scales[column] = size > 0 ? 1 / size : 0;
+        *change *= pow(size, 1.0 / x.width);
     }
     return hg_scale(blas, x, false, scales, x);
+}
+
+/* Relaxation can leave exact zeros: on an open boundary, or everywhere for a very heavy quark. */
+static hg_status add_faint_noise(hg_field x, hg_field scratch) {
+    const double numbers = (double)hg_volume(x.geometry->grid.global) * x.components;
+    const hg_field noise = hg_with_parity(scratch, x.parity);
+    HG_TRY(
+        hg_field_randomize(noise, 0, HG_MAX_LEVELS + 1, FAINT * HG_WORKING_NORM / sqrt(numbers)));
+    return hg_combine(&(hg_combination){.out = x, .add = true, .terms = &noise, .count = 1});
 }
 
 static hg_status relax_by_gcr(hg_gcr *gcr, hg_field x, int steps) {
@@ -65,7 +77,7 @@ static hg_status relax(hg_pool *pool, hg_operator *op, hg_blas *blas, hg_field x
         round =
             (int)fmax(1, fmin(safe, HG_MIN(steps - done, relaxation == 0 ? GCR_STEPS : MAX_ROUND)));
     }
-    return HG_OK;
+    return add_faint_noise(x, scratch);
 }
 
 hg_status hg_relax_vectors(hg_operator *op, hg_blas *blas, hg_field x, hg_field scratch, int steps,

@@ -12,7 +12,7 @@ hg_status hg_richardson(hg_operator *op, hg_field x, hg_field rhs, hg_field scra
                         double relaxation);
 
 /* Relaxes S x = 0 for at most `steps` steps, by hg_richardson, or by GCR if `relaxation` is 0.
- * It stops early if S has a gap. Columns end with the norm HG_WORKING_NORM. */
+ * It stops early if S has a gap. Columns end with at most the norm HG_WORKING_NORM. */
 hg_status hg_relax_vectors(hg_operator *op, hg_blas *blas, hg_field x, hg_field scratch, int steps,
                            double relaxation);
 
