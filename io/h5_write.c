@@ -69,6 +69,8 @@ hg_status hg_h5_create(const hg_comm *comm, const char *path, hg_h5 **file) {
     made->id = made->directory = -1;
     HG_TRY(hg_agree(comm, HG_OK));
     HG_TRY(hg_draft_begin(comm, path, &made->draft));
+    /* Only a test of the disk: HDF5 empties the file again. */
+    HG_TRY(hg_draft_reserve(&made->draft, RESERVE_AHEAD_BYTES));
     char name[sizeof made->draft.path];
     HG_TRY(hg_agree(comm, name_for_mpi(made, name)));
 

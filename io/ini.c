@@ -42,6 +42,17 @@ static char *trim(char *text) {
     return text;
 }
 
+/* Text pasted from a web page or a document has no-break spaces. Changes those among the first
+ * `length` bytes, and in the blanks that follow them. */
+static void make_spaces_plain(char *text, size_t length) {
+    for (size_t i = 0; text[i]; i++) {
+        if (text[i] == '\xC2' && text[i + 1] == '\xA0')
+            text[i] = text[i + 1] = ' ';
+        if (i >= length && !strchr(BLANKS, text[i]))
+            return;
+    }
+}
+
 static bool is_blank_or_comment(const char *text) {
     return strchr("#;", text[strspn(text, BLANKS)]) != NULL;
 }
@@ -59,6 +70,7 @@ static char *next_line(char *buffer, int size, void *stream) {
     char *end = line + strcspn(line, "\r\n");
     source->rest = end + (end[0] == '\r' && end[1] == '\n' ? 2 : end[0] != '\0');
     *end = '\0';
+    make_spaces_plain(line, strcspn(line, "=:") + 1);
     source->line = line = trim(line);
     source->number++;
     const char *heading_end = line[0] == '[' ? strchr(line, ']') : NULL;
@@ -97,6 +109,7 @@ static bool starts_comment(const char *mark, bool is_path) {
 }
 
 void hg_ini_cut_comment(char *value, bool is_path) {
+    make_spaces_plain(value, is_path ? 0 : strlen(value));
     char *start = value + strspn(value, BLANKS);
     char *closing = *start == '"' || *start == '\'' ? strchr(start + 1, *start) : NULL;
     for (char *c = closing ? closing : start; *c; c++)

@@ -32,6 +32,7 @@ class Spellings(Case):
             "byte-order mark": "\ufeff" + CLEAN,
             "CRLF": CLEAN.replace("\n", "\r\n"),
             "indentation": CLEAN.replace("\n", "\n \t"),
+            "no-break spaces": CLEAN.replace(" ", "\xa0").replace("my\xa0", "my "),
             "capitals": CLEAN.upper().replace("MY RESULTS.H5", "my results.h5"),
             "# comments": CLEAN.replace("\n", " # it's a = b\n"),
             "; comments": CLEAN.replace("\n", "; note\n"),
