@@ -1,5 +1,7 @@
 """Every gauge format, link by link, on a lattice whose extents all differ."""
 
+import re
+
 import gauge_codecs as codecs
 import numpy as np
 from support import Case, command, datasets, main
@@ -60,7 +62,8 @@ class Formats(Case):
         stored = np.frombuffer(payload, ">c16").reshape(LINKS.shape)
         np.testing.assert_allclose(stored, LINKS, atol=1e-14, rtol=0)
         self.assertIn(f"CHECKSUM = {codecs.word_sum(stored):08x}\n", header.decode())
-        self.assertIn(f"PLAQUETTE = {codecs.plaquette(LINKS):.12f}"[:-2], header.decode())
+        stated = float(re.search(rb"PLAQUETTE = (.*)", header)[1])
+        self.assertAlmostEqual(stated, codecs.plaquette(LINKS), delta=1e-13)
 
         self.run_job("gauge.save_format=ildg", ranks=2, overwrite=True)
         records = codecs.lime_records((self.directory / "out").read_bytes())

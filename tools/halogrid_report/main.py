@@ -7,6 +7,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+from matplotlib.ticker import MaxNLocator
 
 from .correlators import correlator_section
 from .page import Section, to_csv, to_html, to_terminal
@@ -22,9 +23,12 @@ def history_section(results: list[Result]) -> Section:
     (plot,) = section.add_plots("Largest relative residual")
     curves = [(result, *item) for result in results for item in result.histories.items()]
     for result, name, history in curves[:MAX_HISTORIES]:
-        plot.semilogy(range(1, len(history) + 1), history, label=f"{name}, ranks {result.ranks}")
+        label = f"{name} of {result.path.name[-32:]}".replace("$", r"\$")
+        plot.semilogy(range(1, len(history) + 1), history, label=label)
     plot.set_xlabel("iteration")
-    plot.legend(fontsize="small")
+    plot.xaxis.set_major_locator(MaxNLocator(integer=True))
+    plot.legend(fontsize="small", loc="upper left", bbox_to_anchor=(1, 1))
+    section.figures[0].set_figwidth(8.8)
     if len(curves) > MAX_HISTORIES:
         section.notes.append(f"The page shows the first {MAX_HISTORIES} of {len(curves)} solves.")
     return section

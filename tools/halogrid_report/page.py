@@ -14,7 +14,7 @@ Cell = str | int | float
 Table = list[dict[str, Cell]]
 
 STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #222; max-width: 72em; margin: 2em auto;
+body { font: 15px/1.5 system-ui, sans-serif; color: #222; max-width: 88em; margin: 2em auto;
        padding: 0 1em }
 .table { overflow-x: auto } img { max-width: 100% }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; margin: 1em 0 }

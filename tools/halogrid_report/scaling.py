@@ -30,8 +30,10 @@ class Point:
         return [run.timings[phase].most if phase in run.timings else 0 for run in self.runs]
 
     def mean_time(self, phase: str) -> float:
-        """Of the ranks; unlike their maxima, these add up to the total."""
-        return median(run.timings[phase].mean if phase in run.timings else 0 for run in self.runs)
+        """Over the ranks of the median run; unlike maxima or medians, these add up to a total."""
+        runs = sorted(self.runs, key=lambda run: run.timings["total"].most)
+        timings = runs[(len(runs) - 1) // 2].timings
+        return timings[phase].mean if phase in timings else 0
 
     def imbalance(self) -> float:
         """The slowest ranks' excess over the mean in the innermost phases, as a share of it."""
@@ -103,8 +105,9 @@ def plot_curves(section: Section, points: list[Point], phase: str) -> None:
     for plot, ideal in zip(plots, ideals, strict=True):
         plot.plot(ranks, ideal, "--", color="grey", label="ideal")
         label_ranks(plot, ranks)
-    plots[0].set_yscale("log")
-    plots[1].set_yscale("log")
+    for plot in plots[:2]:
+        plot.set_yscale("log", base=2)
+        plot.yaxis.set_major_formatter("{x:.3g}")
     plots[2].axhline(GOOD_EFFICIENCY, color="tab:red", linewidth=0.7)
     plots[2].set_ylim(bottom=0)
 
@@ -123,6 +126,7 @@ def plot_breakdown(section: Section, points: list[Point]) -> None:
             bottom += seconds / scale
         plot.set_xticks(range(len(points)), [str(point.first.ranks) for point in points])
         plot.set_xlabel("ranks")
+        plot.set_ylim(0, 1.05 * bottom.max())
     plots[1].legend(loc="upper left", bbox_to_anchor=(1, 1))
 
 
