@@ -54,8 +54,8 @@ static hg_status check_numbers(summary *self, hg_pool *pool, const char *path, h
     for (int64_t index = 0; index < pieces.count; index++) {
         int64_t offset = 0;
         const hg_h5_slab piece = hg_h5_piece(&pieces, index, &offset);
-        HG_TRY(hg_h5_read_alone(self->context, self->file, path, HG_H5_COMPLEX_DOUBLE, piece,
-                                values));
+        HG_TRY(
+            hg_h5_read_alone(self->context, self->file, path, HG_H5_COMPLEX_DOUBLE, piece, values));
         int64_t count = 1;
         for (int axis = 0; axis < array.axes; axis++)
             count *= piece.count[axis];
