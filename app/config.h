@@ -8,8 +8,9 @@
 
 /* A keyword is stored as its index among the key's choices. */
 enum { HG_START_HEATBATH, HG_START_UNIT };
-enum { HG_CONFIG_ANTIPERIODIC, HG_CONFIG_PERIODIC };
-enum { HG_CONFIG_POINT, HG_CONFIG_GAUSSIAN };
+enum { HG_FIX_NONE, HG_FIX_COULOMB, HG_FIX_LANDAU };
+enum { HG_CONFIG_ANTIPERIODIC, HG_CONFIG_PERIODIC, HG_CONFIG_OPEN };
+enum { HG_CONFIG_POINT, HG_CONFIG_GAUSSIAN, HG_CONFIG_WALL, HG_CONFIG_Z2 };
 enum { HG_CONFIG_MULTIGRID, HG_CONFIG_BICGSTAB, HG_CONFIG_CG };
 enum { HG_CONFIG_FORWARD, HG_CONFIG_BACKWARD };
 enum { HG_CONFIG_DOUBLE, HG_CONFIG_SINGLE };
@@ -41,6 +42,10 @@ typedef struct {
         double beta;
         int sweeps;
         hg_integers configs;
+        int fix;
+        double fix_tolerance;
+        int fix_max_iterations;
+        bool fix_acceleration;
         const char *save;
         int save_format; /* hg_gauge_format */
     } gauge;
@@ -48,6 +53,10 @@ typedef struct {
         hg_reals kappa, mass; /* one of the two */
         double csw;
         int boundary_t;
+        double cf;
+        hg_reals twist;
+        int stout_steps;
+        double stout_rho;
     } quark;
     struct {
         int type;
@@ -57,7 +66,7 @@ typedef struct {
     } source;
     struct {
         int method;
-        double tolerance;
+        double tolerance, slice_tolerance;
         int max_iterations, batch;
     } solver;
     struct {
@@ -67,7 +76,7 @@ typedef struct {
     struct {
         int max_momentum2;
         hg_integers sinks;
-        bool save_propagator;
+        bool nucleon, save_propagator;
     } measure;
     struct {
         const char *file, *dataset;

@@ -4,6 +4,7 @@
 #include "app/gauge_chain.h"
 #include "app/gauge_links.h"
 #include "core/timers.h"
+#include "lattice/gauge_fixing.h"
 
 #include <math.h>
 #include <string.h>
@@ -27,7 +28,7 @@ static bool is_generated(const hg_config *config) {
     return !config->gauge.file && config->gauge.start == HG_START_HEATBATH;
 }
 
-static hg_gauge_notes label_field(const hg_job *job, const hg_gauge_input *input) {
+static hg_gauge_notes label_origin(const hg_job *job, const hg_gauge_input *input) {
     const hg_gauge_file *file = &input->file;
     if (is_generated(job->config))
         return hg_chain_notes(job->config, job->id);
@@ -35,6 +36,19 @@ static hg_gauge_notes label_field(const hg_job *job, const hg_gauge_input *input
         return hg_gauge_notes_make("unit links");
     return hg_gauge_notes_make("%s, checksum %s, from %s", hg_gauge_format_name(file->format),
                                file->checksum, file->path);
+}
+
+static const char *gauge_name(const hg_config *config) {
+    return config->gauge.fix == HG_FIX_COULOMB ? "Coulomb" : "Landau";
+}
+
+/* A fixed field has a label of its own, since a Markov chain cannot continue exactly from it. */
+static hg_gauge_notes label_field(const hg_job *job, const hg_gauge_input *input) {
+    const hg_gauge_notes origin = label_origin(job, input);
+    return job->config->gauge.fix == HG_FIX_NONE
+               ? origin
+               : hg_gauge_notes_make("%s gauge to %g, %s", gauge_name(job->config),
+                                     job->config->gauge.fix_tolerance, origin.label);
 }
 
 static hg_status refuse_to_save(const hg_job *job) {
@@ -77,6 +91,8 @@ hg_status hg_gauge_input_check(hg_job *job, hg_gauge_input *input) {
                             (is_generated(config) && hg_ensemble_ids(job->ensemble).count > 1);
     job->memory += sizeof(hg_complex) * HG_COMPLEX_PER_SITE * host_copies *
                    (size_t)hg_volume(input->grid.local);
+    if (config->gauge.fix != HG_FIX_NONE)
+        job->memory += hg_fixing_bytes(&input->grid);
     return look_for_saved(job, input);
 }
 
@@ -114,10 +130,31 @@ static hg_status record(hg_job *job, const hg_gauge_input *input, const hg_gauge
     return hg_h5_set_text(job->result, "/gauge", "checksum", path ? input->file.checksum : "none");
 }
 
+static hg_status fix(hg_job *job, hg_pool *pool, hg_gauge *gauge) {
+    const hg_config *config = job->config;
+    const hg_fixing_options options = {.axes = config->gauge.fix == HG_FIX_COULOMB ? 3 : 4,
+                                       .tolerance = config->gauge.fix_tolerance,
+                                       .max_iterations = config->gauge.fix_max_iterations,
+                                       .accelerate = config->gauge.fix_acceleration};
+    const size_t room = (size_t)options.max_iterations + 1;
+    const double start = hg_now();
+    hg_fixing_history history = {0};
+    HG_TRY(hg_agree(job->comm, HG_ALLOCATE(pool, HG_HOST, history.functional, 2 * room)));
+    history.theta = history.functional + room;
+    HG_TRY(hg_fix_gauge(gauge, &options, &history));
+    const int last = history.length - 1;
+    hg_log(job->context, "%s gauge: functional %.9f, theta %.1e, %d iterations, %.3f s",
+           gauge_name(config), history.functional[last], history.theta[last], last,
+           hg_now() - start);
+    const hg_h5_array list = {HG_H5_DOUBLE, 1, {history.length}};
+    HG_TRY(hg_h5_write(job->result, "/gauge/fixing/functional", list, history.functional));
+    return hg_h5_write(job->result, "/gauge/fixing/theta", list, history.theta);
+}
+
 static hg_status obtain(hg_job *job, hg_pool *pool, hg_gauge_input *input, hg_gauge *gauge) {
     hg_context *context = job->context;
     const hg_config *config = job->config;
-    hg_gauge_notes notes = label_field(job, input);
+    hg_gauge_notes notes = label_origin(job, input);
     HG_TRY(hg_gauge_create(job->comm, &input->grid, gauge));
     if (config->gauge.file)
         HG_TIMED(context, "read", hg_load_gauge(&input->file, gauge));
@@ -127,6 +164,11 @@ static hg_status obtain(hg_job *job, hg_pool *pool, hg_gauge_input *input, hg_ga
     if (config->gauge.file)
         HG_TRY(hg_gauge_file_verify_plaquette(context, &input->file, notes.plaquette));
     HG_TRY(record(job, input, &notes));
+    if (config->gauge.fix != HG_FIX_NONE) {
+        HG_TIMED(context, "fix", fix(job, pool, gauge));
+        notes = label_field(job, input);
+        HG_TRY(hg_gauge_measure(gauge, &notes.plaquette, &notes.link_trace));
+    }
     if (config->gauge.save)
         HG_TIMED(context, "save", save(job, pool, input, gauge, &notes));
     return HG_OK;

@@ -15,7 +15,7 @@ typedef struct {
 /* Not collective. Finds the size and the process grid, and sets job->memory for the field alone. */
 hg_status hg_gauge_input_check(hg_job *job, hg_gauge_input *input);
 
-/* Collective. Loads or generates the field, writes /gauge, and saves the field if asked to.
+/* Collective. Loads or generates the field, writes /gauge, and fixes and saves it if asked to.
  * Call hg_gauge_destroy after a failure too. */
 hg_status hg_gauge_input_run(hg_job *job, hg_gauge_input *input, hg_gauge *gauge);
 

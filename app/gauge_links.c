@@ -11,6 +11,7 @@ hg_status hg_load_gauge(hg_gauge_file *file, hg_gauge *gauge) {
     hg_status status = hg_allocate_links(gauge, &pool, &links);
     if (status == HG_OK)
         status = hg_gauge_file_read(gauge->comm, &gauge->grid, file, links);
+    gauge->links.open_time = file->has_open_boundary;
     if (status == HG_OK)
         status = hg_gauge_import(gauge, links);
     hg_pool_release(&pool);

@@ -23,6 +23,21 @@ static bool saves(const hg_config *config) {
 }
 #define IF_SAVED .applies = saves, .condition = "gauge.save"
 
+static bool fixes(const hg_config *config) {
+    return config->gauge.fix != HG_FIX_NONE;
+}
+#define IF_FIXED .applies = fixes, .condition = "gauge.fix"
+
+static bool is_open(const hg_config *config) {
+    return config->quark.boundary_t == HG_CONFIG_OPEN;
+}
+#define IF_OPEN .applies = is_open, .condition = "quark.boundary_t = open"
+
+static bool is_stout(const hg_config *config) {
+    return config->quark.stout_steps > 0;
+}
+#define IF_STOUT .applies = is_stout, .condition = "quark.stout_steps above 0"
+
 static bool smears(const hg_config *config) {
     bool gaussian = config->source.type == HG_CONFIG_GAUSSIAN;
     for (int i = 0; i < config->measure.sinks.count; i++)
@@ -84,6 +99,15 @@ const hg_key hg_keys[] = {
     {KEY(gauge, configs, IDS,
          "An ensemble, as first:last:step or a list; each fills {id} in paths"),
      .optional = true, .physics_if = generates},
+    {KEY(gauge, fix, CHOICE, "Fixes the gauge before the field is saved or used"),
+     CHOICES("none", "coulomb", "landau"), .fallback = "none", .physics = true},
+    {KEY(gauge, fix_tolerance, REAL, "The bound on theta, the mean squared divergence"),
+     .positive = true, .most = 1, .fallback = "1e-14", IF_FIXED, .physics = true},
+    {KEY(gauge, fix_max_iterations, INTEGER, "Gauge fixing that needs more iterations fails"),
+     .least = 1, .most = 1e7, .fallback = "20000", IF_FIXED},
+    {KEY(gauge, fix_acceleration, FLAG,
+         "Fourier acceleration; without it, the Gribov copy may differ"),
+     .fallback = "yes", IF_FIXED, .physics = true},
     {KEY(gauge, save, OUTPUT, "Saves the field to this file"), .optional = true, .physics = true},
     {KEY(gauge, save_format, CHOICE, "The format of the saved field"),
      CHOICES("nersc", "ildg", "hdf5"), .fallback = "nersc", IF_SAVED, .physics = true},
@@ -95,10 +119,18 @@ const hg_key hg_keys[] = {
     {KEY(quark, csw, REAL, "The clover coefficient"), .least = -100, .most = 100, .fallback = "0",
      .physics = true},
     {KEY(quark, boundary_t, CHOICE, "The quarks' boundary condition in time"),
-     CHOICES("antiperiodic", "periodic"), .fallback = "antiperiodic", .physics = true},
+     CHOICES("antiperiodic", "periodic", "open"), .fallback = "antiperiodic", .physics = true},
+    {KEY(quark, cf, REAL, "The boundary coefficient: cf - 1 is added to D at t = 1 and T - 2"),
+     .least = -100, .most = 100, .fallback = "1", IF_OPEN, .physics = true},
+    {KEY(quark, twist, REALS, "psi(x + L) = exp(i pi twist) psi(x), along x y z"), .length = 3,
+     .least = -1e4, .most = 1e4, .fallback = "0 0 0", .physics = true},
+    {KEY(quark, stout_steps, INTEGER, "Stout smearing of the links in D and in Gaussian smearing"),
+     .most = 10000, .fallback = "0", .physics = true},
+    {KEY(quark, stout_rho, REAL, "The weight of the staples in each stout step"), .most = 1,
+     .fallback = "0.1", IF_STOUT, .physics = true},
 
-    {KEY(source, type, CHOICE, "The shape of the sources"), CHOICES("point", "gaussian"),
-     .fallback = "point", .physics = true},
+    {KEY(source, type, CHOICE, "The shape of the sources"),
+     CHOICES("point", "gaussian", "wall", "z2"), .fallback = "point", .physics = true},
     {KEY(source, position, INTEGERS, "x y z t of each source, counted from 0"), .group = 4,
      .fallback = "0 0 0 0", .physics = true},
     {KEY(source, width, REAL, "The width of Gaussian smearing, of sources and sinks"),
@@ -110,6 +142,9 @@ const hg_key hg_keys[] = {
      CHOICES("multigrid", "bicgstab", "cg"), .fallback = "multigrid"},
     {KEY(solver, tolerance, REAL, "The bound on the true residual |b - Dx| / |b|"),
      .positive = true, .most = 0.5, .fallback = "1e-10", .physics = true},
+    {KEY(solver, slice_tolerance, REAL,
+         "For heavy quarks: also bounds |b - Dx| / ((4 + mass) |x|) on each time slice"),
+     .least = 1e-14, .most = 0.5, .optional = true, .physics = true},
     {KEY(solver, max_iterations, INTEGER, "A solve that needs more iterations fails"), .least = 1,
      .fallback = "10000"},
     {KEY(solver, batch, INTEGER, "Right-hand sides solved together; auto is 12 if memory allows"),
@@ -125,8 +160,10 @@ const hg_key hg_keys[] = {
     {KEY(measure, max_momentum2, INTEGER,
          "Projects onto all integer momenta n with n.n up to this"),
      .most = 400, .fallback = "0", .physics = true},
-    {KEY(measure, sinks, CHOICES, "The shapes of the sinks"), CHOICES("point", "gaussian"),
+    {KEY(measure, sinks, CHOICES, "The shapes of the sinks"), CHOICES("point", "gaussian", "wall"),
      .fallback = "point", .physics = true},
+    {KEY(measure, nucleon, FLAG, "Also measures the nucleon of each quark, in both parities"),
+     .fallback = "no", .physics = true},
     {KEY(measure, save_propagator, FLAG, "Writes the propagators into the result file"),
      .fallback = "no", .physics = true},
 

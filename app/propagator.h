@@ -10,12 +10,16 @@ typedef struct {
     hg_gauge_input gauge;
     int quarks;
     double *masses;
+    double twist[4]; /* 1 in time if antiperiodic */
     hg_wilson_parameters action;
     hg_solver_options solver;
 } hg_propagator_plan;
 
 /* The task's `check`: leaves an hg_propagator_plan in job->plan. Not collective. */
 hg_status hg_propagator_check(hg_job *job);
+
+/* Whether measure.sinks lists this one. Not collective. */
+bool hg_wants_sink(const hg_config *config, int sink_type);
 
 /* The rest writes results, and is collective. `source` and `quark` are their numbers. */
 
@@ -30,5 +34,9 @@ hg_status hg_write_propagator(hg_job *job, int source, int quark, const hg_field
 /* `correlators` is [channel][momentum][t]. With `show`, logs the pion and its effective mass. */
 hg_status hg_write_mesons(hg_job *job, int source, int sink_type, const int quarks[2], int momenta,
                           const hg_complex *correlators, bool show);
+
+/* `correlators` is [parity][momentum][t]. */
+hg_status hg_write_nucleon(hg_job *job, int source, int sink_type, int quark, int momenta,
+                           const hg_complex *correlators);
 
 #endif

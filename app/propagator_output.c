@@ -1,12 +1,15 @@
 /* The results of task = propagator, in the file and in the log. */
 #include "app/propagator.h"
 
-#include "lattice/mesons.h"
+#include "lattice/hadrons.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { COLUMNS = HG_PROPAGATOR_COLUMNS, PATH_BYTES = 96 };
+
+static const char *const SINKS[] = {
+    [HG_CONFIG_POINT] = "point", [HG_CONFIG_GAUSSIAN] = "gaussian", [HG_CONFIG_WALL] = "wall"};
 
 hg_status hg_write_channels_and_momenta(hg_job *job, const hg_projector *projector) {
     HG_TRY(hg_h5_write_texts(job->result, "/channels", HG_MESON_CHANNELS, hg_meson_names));
@@ -108,12 +111,13 @@ static double effective_mass(double ratio, double distance_to_middle) {
 }
 
 static void show_pion(const hg_context *context, const char *path, const hg_complex *pion,
-                      int times) {
+                      int times, bool periodic) {
     hg_log(context, "pion correlator (%s, g5-g5, momentum 0)", path);
     hg_log(context, "%5s %14s %15s", "t", "C(t)", "effective mass");
     for (int t = 0; t <= times / 2; t++) {
-        const double mass =
-            t < times / 2 ? effective_mass(pion[t].re / pion[t + 1].re, 0.5 * times - t) : NAN;
+        const double mass = t < times / 2 ? effective_mass(pion[t].re / pion[t + 1].re,
+                                                           periodic ? 0.5 * times - t : INFINITY)
+                                          : NAN;
         if (isnan(mass))
             hg_log(context, "%5d %14.6e", t, pion[t].re);
         else
@@ -123,16 +127,24 @@ static void show_pion(const hg_context *context, const char *path, const hg_comp
 
 hg_status hg_write_mesons(hg_job *job, int source, int sink_type, const int quarks[2], int momenta,
                           const hg_complex *correlators, bool show) {
-    static const char *const SINKS[] = {
-        [HG_CONFIG_POINT] = "point", [HG_CONFIG_GAUSSIAN] = "gaussian"};
     const int times = job->config->lattice.size.values[3];
     char path[PATH_BYTES];
     snprintf(path, sizeof path, "/source%d/mesons/%s/q%dq%d", source, SINKS[sink_type], quarks[0],
              quarks[1]);
     if (show)
         show_pion(job->context, path, correlators + (size_t)HG_PION_CHANNEL * momenta * times,
-                  times);
+                  times, job->config->quark.boundary_t != HG_CONFIG_OPEN);
     return hg_h5_write(job->result, path,
                        (hg_h5_array){HG_H5_COMPLEX_DOUBLE, 3, {HG_MESON_CHANNELS, momenta, times}},
                        correlators);
+}
+
+hg_status hg_write_nucleon(hg_job *job, int source, int sink_type, int quark, int momenta,
+                           const hg_complex *correlators) {
+    const int times = job->config->lattice.size.values[3];
+    char path[PATH_BYTES];
+    snprintf(path, sizeof path, "/source%d/nucleon/%s/q%d", source, SINKS[sink_type], quark);
+    return hg_h5_write(
+        job->result, path,
+        (hg_h5_array){HG_H5_COMPLEX_DOUBLE, 3, {HG_NUCLEON_CHANNELS, momenta, times}}, correlators);
 }

@@ -2,9 +2,10 @@
 #include "app/propagator.h"
 
 #include "core/device.h"
-#include "lattice/mesons.h"
+#include "lattice/hadrons.h"
 #include "multigrid/memory.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Left free for libraries, and for the error of the estimate. */
@@ -26,10 +27,22 @@ static hg_status plan_quarks(hg_job *job, hg_propagator_plan *plan) {
     HG_TRY(HG_ALLOCATE(&job->pool, HG_HOST, plan->masses, plan->quarks));
     for (int i = 0; i < plan->quarks; i++)
         plan->masses[i] = kappa.count ? 0.5 / kappa.values[i] - 4 : config->quark.mass.values[i];
-    const double sign = config->quark.boundary_t == HG_CONFIG_ANTIPERIODIC ? -1 : 1;
     plan->action = (hg_wilson_parameters){.csw = config->quark.csw,
-                                          .boundary_phase = {{1, 0}, {1, 0}, {1, 0}, {sign, 0}}};
+                                          .open_time = config->quark.boundary_t == HG_CONFIG_OPEN,
+                                          .cf = config->quark.cf};
+    memcpy(plan->twist, config->quark.twist.values, 3 * sizeof *plan->twist);
+    plan->twist[3] = config->quark.boundary_t == HG_CONFIG_ANTIPERIODIC;
+    for (int axis = 0; axis < 4; axis++)
+        plan->action.boundary_phase[axis] =
+            (hg_complex){cos(M_PI * plan->twist[axis]), sin(M_PI * plan->twist[axis])};
     return HG_OK;
+}
+
+bool hg_wants_sink(const hg_config *config, int sink_type) {
+    for (int i = 0; i < config->measure.sinks.count; i++)
+        if (config->measure.sinks.values[i] == sink_type)
+            return true;
+    return false;
 }
 
 static hg_status check_sources(const hg_job *job, const hg_grid *grid) {
@@ -40,6 +53,16 @@ static hg_status check_sources(const hg_job *job, const hg_grid *grid) {
             return hg_config_fail(job->context, config, position,
                                   "%c = %d lies outside the lattice, where it runs from 0 to %d",
                                   "xyzt"[i % 4], position -> values[i], grid -> global[i % 4] - 1);
+    for (int i = 3; config->quark.boundary_t == HG_CONFIG_OPEN && i < position->count; i += 4)
+        if (position->values[i] == 0 || position->values[i] == grid->global[3] - 1)
+            return hg_config_fail(
+                job->context, config, position,
+                "t = %d lies on an open boundary, where quark fields vanish. Choose t from 1 to %d",
+                position->values[i], grid->global[3] - 2);
+    if (config->gauge.fix == HG_FIX_NONE &&
+        (config->source.type == HG_CONFIG_WALL || hg_wants_sink(config, HG_CONFIG_WALL)))
+        hg_warn(job->context, "a wall source or sink is not gauge invariant, and gauge.fix is "
+                              "none. Unless the field is fixed already, set gauge.fix = coulomb");
     const double stable_steps = 1.5 * config->source.width * config->source.width;
     if (config->source.steps > 0 && config->source.steps < stable_steps)
         hg_warn(job->context,
@@ -76,12 +99,15 @@ static hg_status plan_multigrid(hg_job *job, hg_propagator_plan *plan, bool on_g
     return HG_OK;
 }
 
-static double estimate_memory(const hg_propagator_plan *plan, bool on_gpu) {
+static double estimate_memory(const hg_config *config, const hg_propagator_plan *plan,
+                              bool on_gpu) {
     const hg_grid *grid = &plan->gauge.grid;
     const hg_solver_memory solver = hg_estimate_solver(grid, on_gpu, &plan->solver);
     const int batch = plan->solver.columns;
-    const int columns = plan->quarks * HG_PROPAGATOR_COLUMNS +
-                        (batch < HG_PROPAGATOR_COLUMNS ? 2 : 1) * hg_stored_width(on_gpu, batch);
+    const int batch_fields =
+        1 + (batch < HG_PROPAGATOR_COLUMNS) + 2 * (config->solver.slice_tolerance > 0);
+    const int columns =
+        plan->quarks * HG_PROPAGATOR_COLUMNS + batch_fields * hg_stored_width(on_gpu, batch);
     const int fft_copies = hg_volume(grid->ranks) > grid->ranks[3] ? 3 : 1;
     const double numbers = (double)hg_volume(grid->local) *
                            (columns * HG_SPINOR_COMPONENTS + fft_copies * HG_MESON_CHANNELS);
@@ -97,7 +123,7 @@ static void choose_batch(hg_job *job, hg_propagator_plan *plan, bool on_gpu) {
         if (hg_stored_width(on_gpu, BATCHES[i]) != BATCHES[i])
             continue;
         plan->solver.columns = config->solver.batch ? config->solver.batch : BATCHES[i];
-        bytes = estimate_memory(plan, on_gpu);
+        bytes = estimate_memory(config, plan, on_gpu);
         if (bytes <= (1 - MEMORY_MARGIN) * (double)job->memory_limit)
             break;
     }

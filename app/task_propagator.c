@@ -1,11 +1,13 @@
-/* task = propagator: from a gauge field to meson correlators. */
+/* task = propagator: from a gauge field to hadron correlators. */
 #include "app/propagator.h"
 
 #include "core/timers.h"
-#include "lattice/mesons.h"
+#include "lattice/hadrons.h"
 #include "lattice/source.h"
+#include "multigrid/slice_refinement.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { COLUMNS = HG_PROPAGATOR_COLUMNS };
 
@@ -29,6 +31,14 @@ static hg_status build_operator(measurement *m) {
     double lightest = INFINITY;
     for (int i = 0; i < plan->quarks; i++)
         lightest = fmin(lightest, plan->masses[i]);
+    const hg_config *config = m->job->config;
+    if (m->gauge.links.open_time && !plan->action.open_time)
+        return hg_config_fail(m->job->context, config, &config->quark.boundary_t,
+                              "%s has open boundaries in time. Set quark.boundary_t = open",
+                              config->gauge.file);
+    if (config->quark.stout_steps > 0)
+        HG_TIMED(m->job->context, "stout",
+                 hg_gauge_stout(&m->gauge, config->quark.stout_steps, config->quark.stout_rho));
     HG_TRY(hg_geometry_create(m->job->comm, &plan->gauge.grid, &m->geometry));
     HG_TRY(hg_wilson_create(&m->geometry, &m->gauge, &plan->action, lightest, &m->wilson));
     hg_gauge_destroy(&m->gauge);
@@ -79,14 +89,33 @@ static hg_status smear(measurement *m, const hg_field field[2], const hg_field s
                              config->source.steps);
 }
 
-static hg_status make_source(measurement *m, const int position[4], int quark, int first) {
-    HG_TRY(hg_point_source(m->source, position, first, batch_columns(m, first)));
-    return m->job->config->source.type == HG_CONFIG_GAUSSIAN
-               ? smear(m, m->source, batch_of(m, quark))
-               : HG_OK;
+static const int *position_of(const measurement *m, int source) {
+    return &m->job->config->source.position.values[(size_t)4 * source];
 }
 
-static hg_status solve_quark(measurement *m, int source, const int position[4], int quark) {
+static hg_status make_source(measurement *m, int number, int quark, int first) {
+    const hg_config *config = m->job->config;
+    const int type = config->source.type;
+    /* Every source of every configuration has noise of its own. */
+    hg_source source = {.shape = type == HG_CONFIG_Z2     ? HG_Z2_SOURCE
+                                 : type == HG_CONFIG_WALL ? HG_WALL_SOURCE
+                                                          : HG_POINT_SOURCE,
+                        .seed = config->run.seed ^ (uint64_t)m->job->id << 32,
+                        .draw = (uint32_t)number};
+    memcpy(source.position, position_of(m, number), sizeof source.position);
+    HG_TRY(hg_fill_source(m->source, &source, first, batch_columns(m, first)));
+    return type == HG_CONFIG_GAUSSIAN ? smear(m, m->source, batch_of(m, quark)) : HG_OK;
+}
+
+static hg_status solve_batch(measurement *m, int quark, hg_solve_report *report) {
+    const double slice_tolerance = m->job->config->solver.slice_tolerance;
+    HG_TRY(hg_solve(&m->solver, batch_of(m, quark), m->source, report));
+    return slice_tolerance > 0 ? hg_refine_slices(&m->solver, batch_of(m, quark), m->source,
+                                                  slice_tolerance, report)
+                               : HG_OK;
+}
+
+static hg_status solve_quark(measurement *m, int source, int quark) {
     hg_context *context = m->job->context;
     hg_solve_report all = {0};
     if (m->plan->masses[quark] != m->wilson.mass)
@@ -94,11 +123,10 @@ static hg_status solve_quark(measurement *m, int source, const int position[4], 
     const double before = hg_timer_seconds(context, "solve");
     for (int first = 0; first < COLUMNS; first += m->plan->solver.columns) {
         hg_solve_report report;
-        HG_TIMED(context, "source", make_source(m, position, quark, first));
+        HG_TIMED(context, "source", make_source(m, source, quark, first));
         HG_TIMED(context, "solve",
-                 hg_fail_within(context,
-                                hg_solve(&m->solver, batch_of(m, quark), m->source, &report),
-                                "source %d, quark %d", source, quark));
+                 hg_fail_within(context, solve_batch(m, quark, &report), "source %d, quark %d",
+                                source, quark));
         HG_TRY(move_batch(m, quark, first, true));
         if (first == 0)
             all = report; /* for its history */
@@ -127,34 +155,33 @@ static hg_status smear_sinks(measurement *m) {
     return HG_OK;
 }
 
-static hg_status contract(measurement *m, const int position[4], const int quarks[2]) {
-    hg_context *context = m->job->context;
-    HG_TIMED(context, "mesons",
-             hg_meson_densities(m->propagators[quarks[0]], m->propagators[quarks[1]],
-                                m->projector.densities));
-    HG_TIMED(context, "fft", hg_project(&m->projector, position, m->correlators));
-    return HG_OK;
-}
-
-static hg_status measure_sink(measurement *m, int source, const int position[4], int sink) {
-    hg_context *context = m->job->context;
-    const hg_integers sinks = m->job->config->measure.sinks;
-    bool wanted = false;
-    for (int i = 0; i < sinks.count; i++)
-        wanted |= sinks.values[i] == sink;
-    if (!wanted)
+static hg_status measure_sink(measurement *m, int source, int type) {
+    hg_job *job = m->job;
+    hg_context *context = job->context;
+    const int momenta = m->projector.count;
+    if (!hg_wants_sink(job->config, type))
         return HG_OK;
-    if (sink == HG_CONFIG_GAUSSIAN)
+    hg_sink sink = {.projector = &m->projector, .wall = type == HG_CONFIG_WALL};
+    memcpy(sink.origin, position_of(m, source), sizeof sink.origin);
+    memcpy(sink.twist, m->plan->twist, sizeof sink.twist);
+    if (type == HG_CONFIG_GAUSSIAN)
         HG_TIMED(context, "sink", smear_sinks(m));
     for (int i = 0; i < m->plan->quarks; i++) {
         for (int j = i; j < m->plan->quarks; j++) {
-            const int quarks[2] = {i, j};
-            const bool show = source == 0 && j == 0 && sink == sinks.values[0];
-            HG_TIMED(context, "contract", contract(m, position, quarks));
-            HG_TIMED(context, "output",
-                     hg_write_mesons(m->job, source, sink, quarks, m->projector.count,
-                                     m->correlators, show));
+            const bool show = source == 0 && j == 0 && type == job->config->measure.sinks.values[0];
+            HG_TIMED(
+                context, "contract",
+                hg_meson_correlators(&sink, m->propagators[i], m->propagators[j], m->correlators));
+            HG_TIMED(
+                context, "output",
+                hg_write_mesons(job, source, type, (int[]){i, j}, momenta, m->correlators, show));
         }
+        if (!job->config->measure.nucleon)
+            continue;
+        HG_TIMED(context, "contract",
+                 hg_nucleon_correlators(&sink, m->propagators[i], m->correlators));
+        HG_TIMED(context, "output",
+                 hg_write_nucleon(job, source, type, i, momenta, m->correlators));
     }
     return HG_OK;
 }
@@ -164,11 +191,6 @@ static hg_status measure(measurement *m) {
     hg_context *context = job->context;
     const hg_integers positions = job->config->source.position;
     HG_TRY(hg_gauge_input_run(job, &m->plan->gauge, &m->gauge));
-    if (m->plan->gauge.file.has_open_boundary)
-        return hg_fail(context, HG_BAD_INPUT,
-                       "%s has open boundaries in time, and this version computes propagators on "
-                       "periodic fields only",
-                       job->config->gauge.file);
     HG_TRY(hg_allow_stop(context));
     HG_TIMED(context, "operator", build_operator(m));
     HG_TIMED(context, "setup", hg_solver_create(&m->wilson, &m->plan->solver, &m->solver));
@@ -179,12 +201,12 @@ static hg_status measure(measurement *m) {
     HG_TIMED(context, "allocate", allocate(m));
     HG_TIMED(context, "output", hg_write_channels_and_momenta(job, &m->projector));
     for (int source = 0; source < positions.count / 4; source++) {
-        const int *position = &positions.values[(size_t)4 * source];
         for (int quark = 0; quark < m->plan->quarks; quark++)
-            HG_TRY(solve_quark(m, source, position, quark));
+            HG_TRY(solve_quark(m, source, quark));
         /* Smearing comes last, since it overwrites the propagators. */
-        HG_TRY(measure_sink(m, source, position, HG_CONFIG_POINT));
-        HG_TRY(measure_sink(m, source, position, HG_CONFIG_GAUSSIAN));
+        HG_TRY(measure_sink(m, source, HG_CONFIG_POINT));
+        HG_TRY(measure_sink(m, source, HG_CONFIG_WALL));
+        HG_TRY(measure_sink(m, source, HG_CONFIG_GAUSSIAN));
     }
     return HG_OK;
 }

@@ -10,7 +10,8 @@ typedef enum {
     HG_RANDOM_HEATBATH = 1,
     HG_RANDOM_VECTORS = 2,
     HG_RANDOM_FFT_INPUT = 3,
-    HG_RANDOM_TESTS = 4
+    HG_RANDOM_TESTS = 4,
+    HG_RANDOM_SOURCES = 16
 } hg_random_purpose;
 
 typedef struct {

@@ -7,7 +7,7 @@ static int face_sites(const hg_gauge *gauge, int axis) {
 }
 
 /* Axis by axis, margins included, so that the corners arrive too. */
-static hg_status refresh_margins(hg_gauge *gauge, int mu) {
+hg_status hg_gauge_refresh_margins(hg_gauge *gauge, int mu) {
     hg_context *context = gauge->comm->context;
     for (int axis = 0; axis < 4; axis++) {
         hg_exchange *exchange = gauge->exchanges[axis];
@@ -35,7 +35,7 @@ static hg_status set_links(hg_gauge *gauge, hg_complex *plain) {
     HG_TRY(HG_LAUNCH_AT(64, hg_import_links, gauge->comm->context, &args,
                         hg_volume(gauge->grid.local), 4));
     for (int mu = 0; mu < 4; mu++)
-        HG_TRY(refresh_margins(gauge, mu));
+        HG_TRY(hg_gauge_refresh_margins(gauge, mu));
     return HG_OK;
 }
 
@@ -153,8 +153,32 @@ hg_status hg_gauge_sweep(hg_gauge *gauge, double beta, uint64_t seed, uint32_t s
             args.parity = subset % 2;
             HG_TRY(pass == 0 ? HG_LAUNCH_AT(64, hg_heatbath_links, context, &args, pairs, 1)
                              : HG_LAUNCH_AT(64, hg_overrelax_links, context, &args, pairs, 1));
-            HG_TRY(refresh_margins(gauge, args.mu));
+            HG_TRY(hg_gauge_refresh_margins(gauge, args.mu));
         }
     }
     return HG_OK;
+}
+
+static hg_status smear_through(hg_gauge *gauge, hg_complex *spare, int steps, double rho) {
+    hg_context *context = gauge->comm->context;
+    hg_stout_args args = {gauge->links, gauge->links, rho};
+    args.links.data = spare;
+    for (int step = 0; step < steps; step++) {
+        HG_TRY(hg_copy(context, spare, gauge->links.data, hg_gauge_bytes(&gauge->grid)));
+        HG_TRY(HG_LAUNCH_AT(64, hg_stout_links, context, &args, hg_volume(gauge->grid.local), 4));
+        for (int mu = 0; mu < 4; mu++)
+            HG_TRY(hg_gauge_refresh_margins(gauge, mu));
+    }
+    return HG_OK;
+}
+
+hg_status hg_gauge_stout(hg_gauge *gauge, int steps, double rho) {
+    hg_pool pool = {.context = gauge->comm->context};
+    hg_complex *spare = NULL;
+    hg_status status = hg_agree(
+        gauge->comm, hg_pool_allocate(&pool, HG_DEVICE, hg_gauge_bytes(&gauge->grid), 1, &spare));
+    if (status == HG_OK)
+        status = smear_through(gauge, spare, steps, rho);
+    hg_pool_release(&pool);
+    return status;
 }

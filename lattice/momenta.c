@@ -1,5 +1,6 @@
 #include "lattice/momenta.h"
 
+#include "core/timers.h"
 #include "lattice/complex.h"
 #include "lattice/kernels/contract.h"
 
@@ -50,7 +51,7 @@ static int64_t picked_count(const hg_projector *p) {
 }
 
 static hg_status find_own_momenta(hg_projector *p, int max_momentum2) {
-    const hg_fft3d_view view = hg_fft3d_spectrum_view(p->fft);
+    const hg_fft3d_view view = hg_fft3d_spectrum_view(p->fft.plan);
     int64_t *offsets = NULL;
     HG_TRY(HG_ALLOCATE(&p->pool, HG_HOST, p->momenta, p->count));
     HG_TRY(HG_ALLOCATE(&p->pool, HG_HOST, p->owned_index, p->count));
@@ -64,41 +65,31 @@ static hg_status find_own_momenta(hg_projector *p, int max_momentum2) {
     HG_TRY(hg_pool_upload(&p->pool, offsets, sizeof *offsets * (size_t)p->owned, &p->offsets));
     HG_TRY(HG_ALLOCATE(&p->pool, HG_DEVICE, p->picked, picked_count(p)));
     HG_TRY(HG_ALLOCATE(&p->pool, HG_HOST, p->host_picked, picked_count(p)));
-    return hg_pool_allocate(&p->pool, HG_DEVICE, hg_fft3d_buffer_bytes(p->fft), 1, &p->densities);
+    return hg_pool_allocate(&p->pool, HG_DEVICE, hg_fft3d_buffer_bytes(p->fft.plan), 1,
+                            &p->densities);
 }
 
 hg_status hg_projector_create(const hg_geometry *geometry, int channels, int max_momentum2,
                               hg_projector *projector) {
-    const hg_grid *grid = &geometry->grid;
     *projector = (hg_projector){.geometry = geometry,
                                 .pool = {.context = geometry->context},
                                 .channels = channels,
                                 .count = hg_count_momenta(max_momentum2)};
-    const hg_box box = {{grid->origin[2], grid->origin[1], grid->origin[0]},
-                        {grid->local[2], grid->local[1], grid->local[0]}};
-    const hg_fft3d_problem problem = {.shape = {grid->global[2], grid->global[1], grid->global[0]},
-                                      .batch = (int64_t)channels * grid->local[3],
-                                      .precision = HG_DOUBLE,
-                                      .directions = HG_FFT_FORWARD,
-                                      .box = &box};
-    HG_TRY(hg_comm_split(geometry->comm, grid->origin[3], &projector->slices));
-    HG_TRY(hg_agree(geometry->comm,
-                    hg_fft3d_create(&projector->slices, &problem, NULL, &projector->fft)));
+    HG_TRY(hg_slice_fft_create(geometry->comm, &geometry->grid, channels, HG_FFT_FORWARD,
+                               &projector->fft));
     return hg_agree(geometry->comm, find_own_momenta(projector, max_momentum2));
 }
 
 void hg_projector_destroy(hg_projector *projector) {
-    hg_fft3d_destroy(projector->fft);
-    projector->fft = NULL;
-    hg_comm_destroy(&projector->slices);
+    hg_slice_fft_destroy(&projector->fft);
     hg_pool_release(&projector->pool);
 }
 
 static hg_status transform_and_pick(hg_projector *p) {
     hg_context *context = p->pool.context;
     const hg_pick_args args = {p->picked, p->densities, p->offsets,
-                               hg_fft3d_spectrum_view(p->fft).batch_stride, p->owned};
-    HG_TRY(hg_fft3d_forward(p->fft, p->densities, p->densities));
+                               hg_fft3d_spectrum_view(p->fft.plan).batch_stride, p->owned};
+    HG_TIMED(context, "fft", hg_fft3d_forward(p->fft.plan, p->densities, p->densities));
     HG_TRY(HG_LAUNCH_AT(64, hg_pick_momenta, context, &args, picked_count(p), 1));
     return hg_copy_and_wait(context, p->host_picked, p->picked,
                             sizeof *p->picked * (size_t)picked_count(p));

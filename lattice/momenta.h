@@ -2,8 +2,8 @@
 #ifndef HG_LATTICE_MOMENTA_H
 #define HG_LATTICE_MOMENTA_H
 
-#include "fft3d/fft3d.h"
 #include "lattice/geometry.h"
+#include "lattice/slice_fft.h"
 
 typedef struct {
     const hg_geometry *geometry;
@@ -12,8 +12,7 @@ typedef struct {
     int (*momenta)[3];     /* x y z; by n.n, so 0 0 0 is first */
     hg_complex *densities; /* device: [channel][lexical site], for the caller to fill */
 
-    hg_comm slices; /* the ranks that share this one's time slices */
-    hg_fft3d *fft;
+    hg_slice_fft fft;
     int owned; /* momenta in this rank's part of the spectrum */
     int *owned_index;
     int64_t *offsets;                 /* device */

@@ -3,21 +3,27 @@
 #include "lattice/blas.h"
 #include "lattice/kernels/contract.h"
 
-hg_status hg_point_source(const hg_field source[2], const int position[4], int first_column,
-                          int count) {
-    const hg_geometry *geometry = source[0].geometry;
-    for (int parity = 0; parity < 2; parity++)
-        HG_TRY(hg_field_zero(source[parity]));
-    int x[4];
-    for (int axis = 0; axis < 4; axis++) {
-        x[axis] = position[axis] - geometry->grid.origin[axis];
-        if (x[axis] < 0 || x[axis] >= geometry->grid.local[axis])
-            return HG_OK;
+#include <string.h>
+
+hg_status hg_fill_source(const hg_field field[2], const hg_source *source, int first_column,
+                         int count) {
+    const hg_geometry *geometry = field[0].geometry;
+    hg_source_args args = {.brick = geometry->brick,
+                           .whole_slice = source->shape != HG_POINT_SOURCE,
+                           .noisy = source->shape == HG_Z2_SOURCE,
+                           .seed = source->seed,
+                           .draw = source->draw,
+                           .first_column = first_column,
+                           .stored_width = field[0].width};
+    memcpy(args.position, source->position, sizeof args.position);
+    for (int parity = 0; parity < 2; parity++) {
+        args.field = field[parity].data;
+        args.lexical = geometry->lexical[parity];
+        HG_TRY(hg_field_zero(field[parity]));
+        HG_TRY(HG_LAUNCH_AT(64, hg_set_source, geometry->context, &args, geometry->sites[parity],
+                            count));
     }
-    const hg_field field = source[hg_site_parity(geometry, x)];
-    const size_t first = (size_t)hg_site_index(geometry, x) * field.components * field.width;
-    const hg_point_args args = {(hg_complex *)field.data + first, first_column, field.width};
-    return HG_LAUNCH_AT(64, hg_set_point, geometry->context, &args, 1, count);
+    return HG_OK;
 }
 
 /* In H + H^+ the gamma matrices cancel, which leaves the sum of the covariant hops. */

@@ -89,4 +89,43 @@ HG_SU3 hg_su3 hg_su3_reunitarize(hg_su3 m) {
     return m;
 }
 
+/* (m - m^+) / 2, less its trace. */
+HG_SU3 hg_su3 hg_su3_algebra_part(hg_su3 m) {
+    hg_su3 x = hg_su3_axpy(0.5, m, hg_su3_axpy(-0.5, hg_su3_dagger(m), hg_su3_diagonal(0)));
+    const double mean = (x.at[0][0].im + x.at[1][1].im + x.at[2][2].im) / 3;
+    for (int i = 0; i < 3; i++)
+        x.at[i][i].im -= mean;
+    return x;
+}
+
+/* Re tr(a^+ b) */
+HG_SU3 double hg_su3_dot(hg_su3 a, hg_su3 b) {
+    double sum = 0;
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++)
+            sum += a.at[i][j].re * b.at[i][j].re + a.at[i][j].im * b.at[i][j].im;
+    return sum;
+}
+
+/* exp(factor x) for a traceless anti-Hermitian x, by scaling, a Taylor series and squaring. */
+HG_SU3 hg_su3 hg_su3_exp(double factor, hg_su3 x) {
+    double size = fabs(factor) * sqrt(hg_su3_dot(x, x));
+    int squarings = 0;
+    for (; size > 0.25 && squarings < 64; squarings++) {
+        size /= 2;
+        factor /= 2;
+    }
+    hg_su3 sum = hg_su3_diagonal(1);
+    hg_su3 term = sum;
+    double bound = size;
+    for (int n = 1; n < 16 && bound > 1e-17; n++) {
+        term = hg_su3_axpy(factor / n, hg_su3_multiply(term, x), hg_su3_diagonal(0));
+        sum = hg_su3_axpy(1, term, sum);
+        bound *= size / (n + 1);
+    }
+    for (int i = 0; i < squarings; i++)
+        sum = hg_su3_multiply(sum, sum);
+    return sum;
+}
+
 #endif

@@ -84,7 +84,9 @@ static hg_status build_parity(hg_wilson *wilson, const hg_gauge *gauge, int pari
     hg_wilson_build_args args = {.links = gauge->links,
                                  .lexical = geometry->lexical[parity],
                                  .out = exact->hops,
-                                 .csw = wilson->parameters.csw};
+                                 .csw = wilson->parameters.csw,
+                                 .cf = wilson->parameters.cf,
+                                 .open_time = wilson->parameters.open_time};
     memcpy(args.boundary_phase, wilson->parameters.boundary_phase, sizeof args.boundary_phase);
     HG_TRY(HG_LAUNCH_AT(64, hg_build_hops, context, &args, sites, HG_DIRECTIONS));
     args.out = exact->clover;

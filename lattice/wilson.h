@@ -8,6 +8,10 @@
 typedef struct {
     double csw;
     hg_complex boundary_phase[4]; /* psi(x + L) = phase psi(x), along each axis */
+    /* Cuts the first and the last time slice off from every neighbour, so that solutions vanish
+     * there if their sources do, and adds cf - 1 to the diagonal on the slices next to them. */
+    bool open_time;
+    double cf;
 } hg_wilson_parameters;
 
 /* One parity's matrices in one precision; see lattice/kernels/wilson.h. */

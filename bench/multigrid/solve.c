@@ -80,7 +80,7 @@ static hg_status time_solver(bench *b, const char *text, hg_solver *solver) {
     HG_TIMED(context, "setup", hg_solver_create(&b->wilson, &options, solver));
     HG_TRY(hg_field_create_pair(&b->pool, shape, source));
     HG_TRY(hg_field_create_pair(&b->pool, shape, solution));
-    HG_TRY(hg_point_source(source, (int[]){0, 0, 0, 0}, 0, 12));
+    HG_TRY(hg_fill_source(source, &(hg_source){.shape = HG_POINT_SOURCE}, 0, 12));
     HG_TIMED(context, "solve", hg_solve(solver, solution, source, &report));
 
     int iterations = 0;

@@ -6,6 +6,11 @@
 #include "lattice/kernels/links_site.h"
 #include "lattice/kernels/wilson.h"
 
+/* Slices between time `t` and the nearer open boundary; 2 where that makes no difference. */
+HG_SITE int boundary_distance(const hg_wilson_build_args *a, int t) {
+    return a->open_time ? HG_MIN(HG_MIN(t, a->links.brick.global[3] - 1 - t), 2) : 2;
+}
+
 HG_SITE void build_hop(const hg_wilson_build_args *a, int64_t site, int direction, int width) {
     const hg_brick *brick = &a->links.brick;
     const position p = position_of(&a->links, a->lexical[site]);
@@ -17,6 +22,9 @@ HG_SITE void build_hop(const hg_wilson_build_args *a, int64_t site, int directio
         phase = a->boundary_phase[axis];
     if (target < 0)
         phase = hg_conj(a->boundary_phase[axis]);
+    if (boundary_distance(a, brick->origin[3] + p.x[3]) <= 0 ||
+        (axis == 3 && boundary_distance(a, target) <= 0))
+        phase = hg_cmake(0, 0);
     const hg_su3 u = transporter(&a->links, p, axis, step);
     hg_complex *out = &a->out[(site * width + direction) * 9];
     HG_UNROLL
@@ -54,7 +62,10 @@ HG_SITE void build_clover(const hg_wilson_build_args *a, int64_t site, int colum
     (void)width;
     const position p = position_of(&a->links, a->lexical[site]);
     hg_complex blocks[2][HG_BLOCK_NUMBERS] = {{{0, 0}}};
-    for (int nu = 1; a->csw != 0 && nu < 4; nu++) {
+    const int distance = boundary_distance(a, a->links.brick.origin[3] + p.x[3]);
+    for (int i = 0; distance == 1 && i < 12; i++)
+        add_to_block(blocks[i / 6], i % 6, i % 6, hg_cmake(a->cf - 1, 0));
+    for (int nu = 1; distance > 0 && a->csw != 0 && nu < 4; nu++) {
         for (int mu = 0; mu < nu; mu++) {
             const hg_su3 f = field_strength(&a->links, p, mu, nu);
             const hg_gamma sigma = hg_gamma_product(hg_gamma_axis(mu), hg_gamma_axis(nu));

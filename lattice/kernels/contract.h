@@ -2,17 +2,25 @@
 #ifndef HG_LATTICE_KERNELS_CONTRACT_H
 #define HG_LATTICE_KERNELS_CONTRACT_H
 
+#include "lattice/coordinates.h"
 #include "lattice/gamma.h"
 #include "lattice/kernels/launch.h"
 
 enum { HG_MESON_CHANNELS = 18, HG_PROPAGATOR_COLUMNS = 12 };
 
-/* Sets the unit matrix's columns from `first_column` on. The one item is the site. */
+/* Sets the unit matrix's columns from `first_column` on, on the sites of one parity that lie at
+ * `position`, or with `whole_slice` at its time. The width is the number of columns. */
 typedef struct {
-    hg_complex *site;
+    hg_complex *field;
+    const int *lexical;
+    hg_brick brick;
+    int position[4];
+    bool whole_slice, noisy;
+    uint64_t seed;
+    uint32_t draw;
     int first_column, stored_width;
-} hg_point_args;
-HG_DECLARE_KERNEL(hg_set_point, hg_point_args)
+} hg_source_args;
+HG_DECLARE_KERNEL(hg_set_source, hg_source_args)
 
 /* densities[channel][lexical site] = tr(left S_i right S_j^+). Items are sites of one parity, and
  * the width is the channels. */
@@ -24,6 +32,30 @@ typedef struct {
     hg_gamma left[HG_MESON_CHANNELS], right[HG_MESON_CHANNELS];
 } hg_meson_args;
 HG_DECLARE_KERNEL(hg_contract_mesons, hg_meson_args)
+
+/* densities[sign][lexical site] for the projectors (1 + gt) / 2 and (1 - gt) / 2, times
+ * exp(i (phase + x.wave)) at the local coordinates x. Items are sites of one parity, and the width
+ * is 2. */
+typedef struct {
+    const hg_complex *up, *down;
+    const int *lexical;
+    hg_complex *densities;
+    int64_t volume;
+    hg_gamma diquark; /* C g5 */
+    int local[4];
+    double wave[3], phase;
+} hg_nucleon_args;
+HG_DECLARE_KERNEL(hg_contract_nucleon, hg_nucleon_args)
+
+/* densities[k][lexical site] = the propagator's number `first` + k; the width is the channels. */
+typedef struct {
+    const hg_complex *propagator;
+    const int *lexical;
+    hg_complex *densities;
+    int64_t volume;
+    int first;
+} hg_spread_args;
+HG_DECLARE_KERNEL(hg_spread_elements, hg_spread_args)
 
 /* out[member][k] = spectrum[member * batch_stride + offsets[k]]; items are the pairs. */
 typedef struct {

@@ -2,16 +2,30 @@
 #ifndef HG_LATTICE_KERNELS_CONTRACT_SITE_H
 #define HG_LATTICE_KERNELS_CONTRACT_SITE_H
 
+#include "core/random.h"
 #include "lattice/complex.h"
 #include "lattice/kernels/contract.h"
 #include "lattice/kernels/site.h"
 
-HG_SITE void set_point_column(const hg_point_args *a, int64_t item, int column, int width) {
-    (void)item;
+HG_SITE void set_source_column(const hg_source_args *a, int64_t site, int column, int width) {
     (void)width;
-    a->site[(a->first_column + column) * a->stored_width + column] = hg_cmake(1, 0);
+    int x[4];
+    hg_coordinates(a->lexical[site], a->brick.local, x);
+    for (int axis = a->whole_slice ? 3 : 0; axis < 4; axis++)
+        if (a->brick.origin[axis] + x[axis] != a->position[axis])
+            return;
+    hg_complex value = hg_cmake(1, 0);
+    if (a->noisy) {
+        hg_random stream = hg_random_stream(a->seed, HG_RANDOM_SOURCES,
+                                            (uint64_t)hg_global_site(&a->brick, x), a->draw);
+        uint32_t bits[4];
+        hg_random_bits(&stream, bits);
+        value = hg_cturn((int)(bits[0] & 3), hg_cmake(M_SQRT1_2, M_SQRT1_2));
+    }
+    a->field[(site * HG_PROPAGATOR_COLUMNS + a->first_column + column) * a->stored_width + column] =
+        value;
 }
-HG_SCALAR_KERNEL(hg_set_point, hg_point_args, set_point_column)
+HG_SCALAR_KERNEL(hg_set_source, hg_source_args, set_source_column)
 
 HG_SITE void contract_site(const hg_meson_args *a, int64_t site, int channel, int width) {
     (void)width;
@@ -35,6 +49,81 @@ HG_SITE void contract_site(const hg_meson_args *a, int64_t site, int channel, in
     a->densities[channel * a->volume + a->lexical[site]] = trace;
 }
 HG_SCALAR_KERNEL(hg_contract_mesons, hg_meson_args, contract_site)
+
+/* The spin matrix of a site's propagator between two colours has rows of this stride. */
+HG_SITE const hg_complex *colour_block(const hg_complex *site, int sink, int source) {
+    return site + 4 * (sink * HG_PROPAGATOR_COLUMNS + source);
+}
+
+HG_SITE hg_complex spin_entry(const hg_complex *block, int sink, int source) {
+    return load_number(&block[sink * HG_PROPAGATOR_COLUMNS + source]);
+}
+
+/* One term of the two epsilon tensors. 1 + sign gt is v v^+ summed over v = e_k + sign e_(k+2). */
+HG_SITE hg_complex nucleon_term(const hg_nucleon_args *a, int64_t first, const int sink[3],
+                                const int source[3], double sign) {
+    const hg_complex *down = colour_block(a->down + first, sink[1], source[1]);
+    const hg_complex *paired = colour_block(a->up + first, sink[0], source[0]);
+    const hg_complex *free_quark = colour_block(a->up + first, sink[2], source[2]);
+    const hg_complex *to_pair = colour_block(a->up + first, sink[0], source[2]);
+    const hg_complex *from_pair = colour_block(a->up + first, sink[2], source[0]);
+    hg_complex trace = hg_cmake(0, 0);
+    hg_complex left[4][2];
+    hg_complex right[2][4];
+    HG_UNROLL
+    for (int s = 0; s < 4; s++) {
+        trace = hg_cadd(trace, hg_cadd(spin_entry(free_quark, s, s),
+                                       hg_cscale(sign, spin_entry(free_quark, s, s ^ 2))));
+        HG_UNROLL
+        for (int k = 0; k < 2; k++) {
+            left[s][k] =
+                hg_cadd(spin_entry(to_pair, s, k), hg_cscale(sign, spin_entry(to_pair, s, k + 2)));
+            right[k][s] = hg_cadd(spin_entry(from_pair, k, s),
+                                  hg_cscale(sign, spin_entry(from_pair, k + 2, s)));
+        }
+    }
+    hg_complex sum = hg_cmake(0, 0);
+    HG_UNROLL
+    for (int spins = 0; spins < 16; spins++) {
+        const int s = spins / 4;
+        const int t = spins % 4;
+        const hg_gamma *g = &a->diquark;
+        const hg_complex d =
+            hg_cturn(g->power[s] - g->power[t], spin_entry(down, g->column[s], g->column[t]));
+        const hg_complex exchanged =
+            hg_cmad(left[s][0], right[0][t], hg_cmul(left[s][1], right[1][t]));
+        sum = hg_cmad(d, hg_csub(hg_cmul(spin_entry(paired, s, t), trace), exchanged), sum);
+    }
+    return hg_cscale(0.5, sum);
+}
+
+HG_SITE void contract_nucleon_site(const hg_nucleon_args *a, int64_t site, int parity, int width) {
+    (void)width;
+    hg_complex sum = hg_cmake(0, 0);
+    for (int term = 0; term < 36; term++) {
+        /* Permutations 0 to 2 are even, and 3 to 5 odd. */
+        const int i = term / 6;
+        const int j = term % 6;
+        const int sink[3] = {i % 3, (i + 1 + i / 3) % 3, (i + 2 - i / 3) % 3};
+        const int source[3] = {j % 3, (j + 1 + j / 3) % 3, (j + 2 - j / 3) % 3};
+        const hg_complex value = nucleon_term(
+            a, site * HG_PROPAGATOR_COLUMNS * HG_PROPAGATOR_COLUMNS, sink, source, parity ? -1 : 1);
+        sum = i / 3 == j / 3 ? hg_cadd(sum, value) : hg_csub(sum, value);
+    }
+    int x[4];
+    hg_coordinates(a->lexical[site], a->local, x);
+    const double angle = a->phase + a->wave[0] * x[0] + a->wave[1] * x[1] + a->wave[2] * x[2];
+    a->densities[parity * a->volume + a->lexical[site]] =
+        hg_cmul(hg_cmake(cos(angle), sin(angle)), sum);
+}
+HG_SCALAR_KERNEL(hg_contract_nucleon, hg_nucleon_args, contract_nucleon_site)
+
+HG_SITE void spread_element(const hg_spread_args *a, int64_t site, int channel, int width) {
+    (void)width;
+    a->densities[channel * a->volume + a->lexical[site]] =
+        a->propagator[site * HG_PROPAGATOR_COLUMNS * HG_PROPAGATOR_COLUMNS + a->first + channel];
+}
+HG_SCALAR_KERNEL(hg_spread_elements, hg_spread_args, spread_element)
 
 HG_SITE void pick_momentum(const hg_pick_args *a, int64_t item, int column, int width) {
     (void)column;

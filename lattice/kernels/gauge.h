@@ -14,6 +14,8 @@ typedef struct {
     hg_brick brick;
     int margin[4], padded[4];
     int slots; /* sites, with margins, rounded up to an even number */
+    /* The time links of the last slice count as 0, whatever is stored for them. */
+    bool open_time;
 } hg_links;
 
 /* Items are lexical sites. `plain` is [site][direction][3][3]; without it, import sets unit links.
@@ -53,13 +55,21 @@ typedef struct {
 HG_DECLARE_KERNEL(hg_heatbath_links, hg_update_args)
 HG_DECLARE_KERNEL(hg_overrelax_links, hg_update_args)
 
+/* Items are lexical sites, and the width is their 4 links. */
+typedef struct {
+    hg_links links, smeared;
+    double rho;
+} hg_stout_args;
+HG_DECLARE_KERNEL(hg_stout_links, hg_stout_args)
+
 /* Items are the sites of one parity. These write the layouts of lattice/kernels/wilson.h. */
 typedef struct {
     hg_links links;
     const int *lexical;
     hg_complex *out;
     hg_complex boundary_phase[4];
-    double csw;
+    double csw, cf;
+    bool open_time;
 } hg_wilson_build_args;
 HG_DECLARE_KERNEL(hg_build_hops, hg_wilson_build_args) /* the width is the 8 directions */
 HG_DECLARE_KERNEL(hg_build_clover, hg_wilson_build_args)

@@ -1,4 +1,4 @@
-/* Site code that finds, moves and measures links. */
+/* Site code that finds, moves, measures and smears links. */
 #ifndef HG_LATTICE_KERNELS_LINKS_SITE_H
 #define HG_LATTICE_KERNELS_LINKS_SITE_H
 
@@ -63,6 +63,12 @@ HG_SITE void store_link(const hg_links *links, position p, int mu, hg_su3 u) {
         links->data[link_number_at(links, slot, mu, i)] = u.at[i / 3][i % 3];
 }
 
+/* Whether a step from p goes through an open boundary. */
+HG_SITE bool is_cut(const hg_links *links, position p, int axis, int step) {
+    const int t = links->brick.origin[3] + p.x[3] + step;
+    return links->open_time && axis == 3 && (t < 0 || t == links->brick.global[3]);
+}
+
 /* The matrix that brings a vector to p from one step away. */
 HG_SITE hg_su3 transporter(const hg_links *links, position p, int axis, int step) {
     return step > 0 ? load_link(links, p, axis)
@@ -78,14 +84,18 @@ HG_SITE hg_su3 staple(const hg_links *links, position p, int mu, int mu_step, in
 }
 
 HG_SITE void import_site(const hg_link_copy_args *a, int64_t site, int mu, int width) {
-    store_link(&a->links, position_of(&a->links, site), mu,
-               a->plain ? ((const hg_su3 *)a->plain)[site * width + mu] : hg_su3_diagonal(1));
+    const position p = position_of(&a->links, site);
+    store_link(&a->links, p, mu,
+               a->plain && !is_cut(&a->links, p, mu, 1)
+                   ? ((const hg_su3 *)a->plain)[site * width + mu]
+                   : hg_su3_diagonal(1));
 }
 HG_SCALAR_KERNEL(hg_import_links, hg_link_copy_args, import_site)
 
 HG_SITE void export_site(const hg_link_copy_args *a, int64_t site, int mu, int width) {
+    const position p = position_of(&a->links, site);
     ((hg_su3 *)a->plain)[site * width + mu] =
-        load_link(&a->links, position_of(&a->links, site), mu);
+        is_cut(&a->links, p, mu, 1) ? hg_su3_diagonal(0) : load_link(&a->links, p, mu);
 }
 HG_SCALAR_KERNEL(hg_export_links, hg_link_copy_args, export_site)
 
@@ -121,7 +131,7 @@ HG_SITE void sum_plaquettes_part(const hg_plaquette_args *a, int64_t part, int c
     double traces = 0;
     for (int64_t site = part; site < sites; site += a->parts) {
         const position p = position_of(&a->links, site);
-        for (int mu = 0; mu < 4; mu++) {
+        for (int mu = 0; mu < 4 && !is_cut(&a->links, p, mu, 1); mu++) {
             const hg_su3 u = load_link(&a->links, p, mu);
             traces += hg_su3_real_trace(u);
             for (int nu = 0; nu < mu; nu++)
@@ -133,5 +143,21 @@ HG_SITE void sum_plaquettes_part(const hg_plaquette_args *a, int64_t part, int c
     a->sums[2 * part + 1] = traces;
 }
 HG_SCALAR_KERNEL(hg_sum_plaquettes, hg_plaquette_args, sum_plaquettes_part)
+
+HG_SITE void stout_link(const hg_stout_args *a, int64_t site, int mu, int width) {
+    (void)width;
+    const position p = position_of(&a->links, site);
+    if (is_cut(&a->links, p, mu, 1))
+        return;
+    hg_su3 staples = hg_su3_diagonal(0);
+    for (int d = 0; d < HG_DIRECTIONS; d++)
+        if (d / 2 != mu && !is_cut(&a->links, p, d / 2, hg_direction_step(d)))
+            staples =
+                hg_su3_axpy(1, staple(&a->links, p, mu, 1, d / 2, hg_direction_step(d)), staples);
+    const hg_su3 u = load_link(&a->links, p, mu);
+    const hg_su3 g = hg_su3_exp(-a->rho, hg_su3_algebra_part(hg_su3_multiply(u, staples)));
+    store_link(&a->smeared, p, mu, hg_su3_reunitarize(hg_su3_multiply(g, u)));
+}
+HG_SCALAR_KERNEL(hg_stout_links, hg_stout_args, stout_link)
 
 #endif

@@ -1,6 +1,6 @@
 /* From links to correlators, against what is known without any outside data. */
 #include "core/random.h"
-#include "lattice/mesons.h"
+#include "lattice/hadrons.h"
 #include "lattice/momenta.h"
 #include "lattice/source.h"
 #include "lattice/su3.h"
@@ -13,7 +13,7 @@
 enum { MAX_MOMENTUM2 = 2, MOMENTA = 19, STEPS = 3 };
 static const double MASS = 0.05;
 static const double WIDTH = 1.2;
-static const int POSITION[4] = {1, 2, 3, 3};
+static const hg_source POINT = {.shape = HG_POINT_SOURCE, .position = {1, 2, 3, 3}};
 
 typedef struct {
     double complex *values; /* [channel][momentum][t] */
@@ -34,7 +34,7 @@ static correlators measure(test_lattice *l) {
     lattice_build_operator(l, NULL, MASS);
     random_pair(l, hg_field_shape(&l->geometry, 12, 12, HG_DOUBLE), 1, source);
     random_pair(l, source[0], 2, propagator);
-    assert_ok(context, hg_point_source(source, POSITION, 0, 12));
+    assert_ok(context, hg_fill_source(source, &POINT, 0, 12));
     assert_ok(context, hg_gaussian_smear(&l->wilson, source, propagator, WIDTH, STEPS));
     assert_ok(context, hg_plan_multigrid(context, &l->grid, context->device.is_gpu,
                                          &(hg_multigrid_request){.vectors = {8}}, &options.plan));
@@ -47,8 +47,9 @@ static correlators measure(test_lattice *l) {
     assert_int_equal(projector.count, MOMENTA);
     memcpy(c.momenta, projector.momenta, sizeof c.momenta);
     assert_ok(context, HG_ALLOCATE(&l->pool, HG_HOST, c.values, c.count));
-    assert_ok(context, hg_meson_densities(propagator, propagator, projector.densities));
-    assert_ok(context, hg_project(&projector, POSITION, (hg_complex *)c.values));
+    hg_sink sink = {.projector = &projector};
+    memcpy(sink.origin, POINT.position, sizeof sink.origin);
+    assert_ok(context, hg_meson_correlators(&sink, propagator, propagator, (hg_complex *)c.values));
     hg_projector_destroy(&projector);
     return c;
 }

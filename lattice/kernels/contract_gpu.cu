@@ -1,0 +1,1 @@
+#include "lattice/kernels/contract_site.h"

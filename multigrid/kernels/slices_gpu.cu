@@ -1,0 +1,1 @@
+#include "multigrid/kernels/slices_site.h"
