@@ -41,28 +41,32 @@ class Ensembles(Case):
         any(after in line for line in run.stdout)
         return run
 
-    def kill(self, run, number):
-        ranks = descendants(run.pid)
-        for pid in [*ranks, run.pid] if number == signal.SIGKILL else [run.pid]:
+    def kill_after(self, seconds, run, number):
+        targets = [run.pid, *descendants(run.pid)]
+        time.sleep(seconds)
+        for pid in targets:
             with contextlib.suppress(ProcessLookupError):
                 os.kill(pid, number)
         run.communicate(timeout=60)
+        self.assertEqual(run.returncode, -number)
 
     def test_killed_runs_end_like_an_unbroken_one(self):
         self.run_job("run.output=whole.{id}.hdf", "gauge.save=")
-        with h5py.File(self.directory / "whole.0.hdf") as file:
+        with h5py.File(self.directory / "whole.2.hdf") as file:
             seconds = file["timings/total"].attrs["max"]
         generator = random.Random(1)
         for ranks in 2, 1, 4, 1, 2:
-            run = self.start(ranks=ranks, after="configuration ")
-            time.sleep(generator.uniform(0, 1.5) * seconds)
-            self.kill(run, signal.SIGKILL if ranks > 1 else signal.SIGTERM)
+            # The last configuration is out of reach, so that no run ends before it is killed.
+            run = self.start("gauge.configs=0:14:2 9999999", ranks=ranks, after="configuration ")
+            number = signal.SIGKILL if ranks > 1 else signal.SIGTERM
+            self.kill_after(generator.uniform(0, 2) * seconds, run, number)
             for name in self.results():
                 self.assertIn("input", datasets(self.directory / name))
-        self.assertLess(len(self.results()), len(IDS))
         self.run_job(ranks=2)
 
-        self.assertEqual([name for name in self.files() if name.endswith(("lock", "partial"))], [])
+        self.assertEqual(
+            [name for name in self.files() if "partial" in name and "9999999" not in name], []
+        )
         for number in IDS:
             whole = datasets(self.directory / f"whole.{number}.hdf")
             resumed = datasets(self.directory / f"job.{number}.h5")

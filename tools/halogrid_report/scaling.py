@@ -12,7 +12,7 @@ from .results import ReportError, Result, differences
 GOOD_EFFICIENCY = 0.7
 MAY_DIFFER = (
     *("lattice.", "field.shape", "run.output", "run.time_limit", "run.device"),
-    *("gauge.configs", "gauge.save", "fft.layout", "fft.transport"),
+    *("gauge.configs", "gauge.save", "fft.layout", "fft.transport", "fft.chunks"),
 )
 
 
@@ -106,7 +106,10 @@ def plot_curves(section: Section, points: list[Point], phase: str) -> None:
         plot.plot(ranks, ideal, "--", color="grey", label="ideal")
         label_ranks(plot, ranks)
     for plot in plots[:2]:
-        plot.set_yscale("log", base=2)
+        if plot.dataLim.ymax > 10 * plot.dataLim.ymin:
+            plot.set_yscale("log")
+        else:
+            plot.set_ylim(bottom=0)
         plot.yaxis.set_major_formatter("{x:.3g}")
     plots[2].axhline(GOOD_EFFICIENCY, color="tab:red", linewidth=0.7)
     plots[2].set_ylim(bottom=0)
