@@ -158,6 +158,8 @@ static hg_status run_job(campaign *self, int index, bool *started) {
     *started = job.result != NULL;
     hg_h5_end(session->result);
     session->result = NULL;
+    if (status == HG_OK && job.rank == 0)
+        hg_job_tidy(&job);
     hg_pool_release(&job.pool);
     return status;
 }

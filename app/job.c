@@ -79,3 +79,9 @@ hg_status hg_job_find_result(hg_job *job, bool *finished) {
     *finished = true;
     return HG_OK;
 }
+
+void hg_job_tidy(const hg_job *job) {
+    for (int i = 0; i < hg_key_count; i++)
+        if (hg_keys[i].type == HG_KEY_OUTPUT && file_of(job->config, i))
+            hg_draft_remove_stale(file_of(job->config, i));
+}

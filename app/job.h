@@ -21,4 +21,7 @@ hg_status hg_job_check(hg_job *job);
  * name is HG_BAD_INPUT. */
 hg_status hg_job_find_result(hg_job *job, bool *finished);
 
+/* Removes what killed runs left beside the job's outputs. */
+void hg_job_tidy(const hg_job *job);
+
 #endif

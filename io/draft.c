@@ -56,19 +56,29 @@ bool hg_same_file(const char *first, const char *second) {
            same_inode(&a, &b);
 }
 
+static void name_draft(hg_draft *draft, const char *target) {
+    snprintf(draft->target, sizeof draft->target, "%s", target);
+    snprintf(draft->path, sizeof draft->path, "%s.partial", draft->target);
+    snprintf(draft->lock_path, sizeof draft->lock_path, "%s.lock", draft->target);
+}
+
 /* The lock has a file of its own, since HDF5 and MPI-IO lock the files that they write. */
+static bool hold_lock(const hg_draft *draft) {
+    struct stat held;
+    struct stat named;
+    /* Any other failure of flock means a file system without locks. */
+    return (flock(draft->lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) &&
+           fstat(draft->lock, &held) == 0 && stat(draft->lock_path, &named) == 0 &&
+           same_inode(&held, &named);
+}
+
 static hg_status take_ownership(hg_draft *draft) {
     hg_context *context = draft->comm->context;
     HG_TRY(hg_check_writable(context, draft->target));
     draft->lock = open(draft->lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (draft->lock < 0)
         return fail_to_write(context, draft->target, errno);
-    struct stat held;
-    struct stat named;
-    /* Any other failure of flock means a file system without locks. */
-    if ((flock(draft->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) ||
-        fstat(draft->lock, &held) != 0 || stat(draft->lock_path, &named) != 0 ||
-        !same_inode(&held, &named)) {
+    if (!hold_lock(draft)) {
         close(draft->lock);
         return hg_fail(context, HG_SYSTEM,
                        "another run is writing %s. Wait for it, or choose another name",
@@ -94,9 +104,7 @@ static hg_status open_draft(hg_draft *draft, int flags) {
 
 hg_status hg_draft_begin(const hg_comm *comm, const char *target, hg_draft *draft) {
     *draft = (hg_draft){.comm = comm};
-    snprintf(draft->target, sizeof draft->target, "%s", target);
-    snprintf(draft->path, sizeof draft->path, "%s.partial", draft->target);
-    snprintf(draft->lock_path, sizeof draft->lock_path, "%s.lock", draft->target);
+    name_draft(draft, target);
     const bool leads = comm->rank == 0;
     HG_TRY(hg_agree(comm, leads ? take_ownership(draft) : HG_OK));
     HG_TRY(hg_agree(comm, leads ? open_draft(draft, O_CREAT | O_EXCL) : HG_OK));
@@ -161,4 +169,15 @@ void hg_draft_end(hg_draft *draft) {
         close(draft->lock);
     }
     draft->is_open = draft->is_owner = false;
+}
+
+void hg_draft_remove_stale(const char *target) {
+    hg_draft draft = {0};
+    name_draft(&draft, target);
+    draft.lock = open(draft.lock_path, O_RDWR | O_CLOEXEC);
+    if (draft.lock < 0)
+        return;
+    draft.is_owner = hold_lock(&draft);
+    hg_draft_abandon(&draft);
+    close(draft.lock);
 }

@@ -36,6 +36,10 @@ hg_status hg_draft_commit(hg_draft *draft, bool replace);
 /* Removes the draft unless it was committed. Accepts a zeroed one. Not collective. */
 void hg_draft_end(hg_draft *draft);
 
+/* Removes what a killed run left beside `target`, unless a live one holds the lock. Not collective.
+ */
+void hg_draft_remove_stale(const char *target);
+
 /* Removes the draft from any one rank, before an abort. */
 void hg_draft_abandon(const hg_draft *draft);
 

@@ -70,7 +70,9 @@ def stout(links, rho):
         staples = sum(path(links, (nu, step), (mu, 1), (nu, -step)) for nu, step in sides)
         link = links[..., mu, :, :]
         values, vectors = np.linalg.eigh(hermitian_part(rho * staples @ dagger(link)))
-        smeared[..., mu, :, :] = vectors * np.exp(1j * values)[..., None, :] @ dagger(vectors) @ link
+        smeared[..., mu, :, :] = (
+            vectors * np.exp(1j * values)[..., None, :] @ dagger(vectors) @ link
+        )
     return smeared
 
 
@@ -111,7 +113,9 @@ def smear(links, twists, field, width, steps):
     unit = np.eye(len(hops))
     matrix = np.linalg.matrix_power(unit + width**2 / (4 * steps) * (hops - 6 * unit), steps)
     matrix = matrix.reshape(-1, 3, len(hops) // 3, 3)
-    return np.einsum("xayb,ystbc->xstac", matrix, field.reshape(-1, 4, 4, 3, 3)).reshape(field.shape)
+    return np.einsum("xayb,ystbc->xstac", matrix, field.reshape(-1, 4, 4, 3, 3)).reshape(
+        field.shape
+    )
 
 
 def unit_source(weights):
@@ -122,7 +126,9 @@ def solve(matrix, source, cf=None):
     """With `cf`, on open boundaries: the first and last slices are left out of the system."""
     columns = source.reshape(-1, 4, 4, 3, 3).transpose(1, 0, 3, 2, 4).reshape(-1, 12)
     times = len(source)
-    time = np.broadcast_to(np.arange(times)[:, None], (4, times, len(columns) // 4 // times)).ravel()
+    time = np.broadcast_to(
+        np.arange(times)[:, None], (4, times, len(columns) // 4 // times)
+    ).ravel()
     keep = np.full(time.shape, True)
     if cf is not None:
         matrix = matrix + (cf - 1) * np.diag((time == 1) | (time == times - 2))
@@ -150,7 +156,15 @@ def nucleon(sign, up, down):
     """Wick's theorem, with the two ways of pairing the u quarks."""
     diquark = gamma("gygtg5")
     parity = (np.eye(4) + sign * GAMMA["t"]) / 2
-    pair = np.einsum("abc,def,pq,rs,...qsbe->...pracdf", EPSILON, EPSILON, diquark, diquark.conj(), down, optimize=True)
+    pair = np.einsum(
+        "abc,def,pq,rs,...qsbe->...pracdf",
+        EPSILON,
+        EPSILON,
+        diquark,
+        diquark.conj(),
+        down,
+        optimize=True,
+    )
     direct = np.einsum("...pracdf,...prad,hg,...ghcf->...", pair, up, parity, up, optimize=True)
     exchanged = np.einsum("...pracdf,...phaf,hg,...grcd->...", pair, up, parity, up, optimize=True)
     return direct - exchanged

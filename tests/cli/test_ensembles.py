@@ -65,7 +65,12 @@ class Ensembles(Case):
         self.run_job(ranks=2)
 
         self.assertEqual(
-            [name for name in self.files() if "partial" in name and "9999999" not in name], []
+            [
+                name
+                for name in self.files()
+                if name.endswith(("lock", "partial")) and "9999999" not in name
+            ],
+            [],
         )
         for number in IDS:
             whole = datasets(self.directory / f"whole.{number}.hdf")

@@ -55,24 +55,42 @@ class Physics(support.Case):
         momenta = self.result["momenta"]
         channels = [name.decode() for name in self.result["channels"]]
         if sink == "wall":
-            moving, resting = qcd.project(first, momenta, ORIGIN), qcd.project(second, 0 * momenta, ORIGIN)
+            moving, resting = (
+                qcd.project(first, momenta, ORIGIN),
+                qcd.project(second, 0 * momenta, ORIGIN),
+            )
             mesons = [qcd.meson(channel, moving, resting) for channel in channels]
             ups = qcd.project(first, 0 * momenta, ORIGIN)
             nucleons = [qcd.nucleon(sign, ups, moving) for sign in (1, -1)]
         else:
-            mesons = [qcd.project(qcd.meson(name, first, second), momenta, ORIGIN) for name in channels]
+            mesons = [
+                qcd.project(qcd.meson(name, first, second), momenta, ORIGIN) for name in channels
+            ]
             shifted = momenta + 1.5 * np.array(twists[:3])
-            nucleons = [qcd.project(qcd.nucleon(sign, first, first), shifted, ORIGIN) for sign in (1, -1)]
+            nucleons = [
+                qcd.project(qcd.nucleon(sign, first, first), shifted, ORIGIN) for sign in (1, -1)
+            ]
         wrapped = np.arange(SHAPE[0]) + ORIGIN[3] >= SHAPE[0]
         self.assert_close(self.result[f"source0/mesons/{sink}/{pair}"], np.array(mesons))
-        self.assert_close(self.result[f"source0/nucleon/{sink}/q0"], np.array(nucleons) * (-1.0) ** (twists[3] * wrapped))
+        self.assert_close(
+            self.result[f"source0/nucleon/{sink}/q0"],
+            np.array(nucleons) * (-1.0) ** (twists[3] * wrapped),
+        )
 
     def test_twists_stout_links_and_every_sink(self):
         twists = (0.3, -1, 0.55, 1)
         links = self.compute(
-            "quark.mass=0.1 -0.1", "quark.twist=0.3 -1 0.55", "quark.stout_steps=2", "quark.stout_rho=0.12",
-            "source.type=gaussian", "source.width=1.1", "source.steps=3", "measure.sinks=gaussian wall point",
-            "solver.batch=5", "lattice.ranks=2 1 1 2", ranks=4,
+            "quark.mass=0.1 -0.1",
+            "quark.twist=0.3 -1 0.55",
+            "quark.stout_steps=2",
+            "quark.stout_rho=0.12",
+            "source.type=gaussian",
+            "source.width=1.1",
+            "source.steps=3",
+            "measure.sinks=gaussian wall point",
+            "solver.batch=5",
+            "lattice.ranks=2 1 1 2",
+            ranks=4,
         )
         links = qcd.stout(qcd.stout(links, 0.12), 0.12)
         source = qcd.smear(links, twists, point(), 1.1, 3)
@@ -86,31 +104,44 @@ class Physics(support.Case):
         self.assertIn("warning: a wall", self.log)
 
     def test_open_boundaries(self):
-        links = self.compute("quark.boundary_t=open", "quark.cf=1.3", "multigrid.block=2 2 2 1", ranks=3)
+        links = self.compute(
+            "quark.boundary_t=open", "quark.cf=1.3", "multigrid.block=2 2 2 1", ranks=3
+        )
         quark = qcd.solve(qcd.dirac(links, 0.1, 1.2, (0, 0, 0, 0)), point(), cf=1.3)
         self.assert_propagator(quark)
         self.assert_hadrons("point", quark, quark, (0, 0, 0, 0))
-        refused = self.check("quark.boundary_t=open", "source.position=0 0 0 5", status=2, more=["--overwrite"])
+        refused = self.check(
+            "quark.boundary_t=open", "source.position=0 0 0 5", status=2, more=["--overwrite"]
+        )
         self.assert_one_error(refused, "open boundary", "from 1 to 4")
 
     def test_a_field_with_open_boundaries(self):
         links = self.compute("run.task=gauge")
         links[-1, ..., 3, :, :] = 0
         header = b"\x45\x67\x89\xab\x00\x01\xc0\x00" + links.nbytes.to_bytes(8, "big")
-        self.write(header + b"ildg-binary-data".ljust(128, b"\0") + links.astype(">c16").tobytes(), "open.lime")
+        self.write(
+            header + b"ildg-binary-data".ljust(128, b"\0") + links.astype(">c16").tobytes(),
+            "open.lime",
+        )
         job = JOB.replace("start = heatbath\nbeta = 6.0\nsweeps = 3", "file = open.lime")
-        fixed = self.compute("quark.boundary_t=open", "quark.stout_steps=1", "gauge.fix=landau", job=job)
+        fixed = self.compute(
+            "quark.boundary_t=open", "quark.stout_steps=1", "gauge.fix=landau", job=job
+        )
         self.assertAlmostEqual(self.result["gauge/plaquette"], qcd.plaquette(links), places=13)
         self.assertAlmostEqual(qcd.plaquette(fixed), qcd.plaquette(links), places=13)
         self.assertLess(qcd.theta(fixed, 4), 1e-14)
-        self.assert_propagator(qcd.solve(qcd.dirac(qcd.stout(fixed, 0.1), 0.1, 1.2, (0, 0, 0, 0)), point(), cf=1))
+        self.assert_propagator(
+            qcd.solve(qcd.dirac(qcd.stout(fixed, 0.1), 0.1, 1.2, (0, 0, 0, 0)), point(), cf=1)
+        )
         self.assert_one_error(self.run_job(status=2, overwrite=True), "quark.boundary_t = open")
 
     def test_a_wall_source_in_coulomb_gauge(self):
         links = self.compute("source.type=wall", "gauge.fix=coulomb")
         weights = np.zeros(SHAPE)
         weights[ORIGIN[3]] = 1
-        self.assert_propagator(qcd.solve(qcd.dirac(links, 0.1, 1.2, ANTIPERIODIC), qcd.unit_source(weights)))
+        self.assert_propagator(
+            qcd.solve(qcd.dirac(links, 0.1, 1.2, ANTIPERIODIC), qcd.unit_source(weights))
+        )
         self.assertNotIn("warning", self.log)
 
     def test_z2_noise_is_the_same_on_any_rank_count(self):
@@ -118,11 +149,15 @@ class Physics(support.Case):
         links = self.compute(*settings, ranks=1)
         quark, other = (self.result[f"source{k}/q0/propagator"] for k in (0, 1))
         column = quark[..., :, 0, :, 0].reshape(-1, 4, 3).transpose(1, 0, 2).ravel()
-        weights = (qcd.dirac(links, 0.1, 1.2, ANTIPERIODIC) @ column).reshape(4, *SHAPE, 3)[0, ..., 0]
+        weights = (qcd.dirac(links, 0.1, 1.2, ANTIPERIODIC) @ column).reshape(4, *SHAPE, 3)[
+            0, ..., 0
+        ]
         signs = np.round(np.sqrt(2) * weights, 9)
         self.assertEqual(set(signs[ORIGIN[3]].ravel()), {1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j})
         self.assertFalse(np.delete(signs, ORIGIN[3], axis=0).any())
-        self.assert_propagator(qcd.solve(qcd.dirac(links, 0.1, 1.2, ANTIPERIODIC), qcd.unit_source(weights)))
+        self.assert_propagator(
+            qcd.solve(qcd.dirac(links, 0.1, 1.2, ANTIPERIODIC), qcd.unit_source(weights))
+        )
         self.assertGreater(abs(quark - other).max(), 0.1)
         self.compute(*settings, "lattice.ranks=2 1 1 1")
         self.assert_propagator(quark)
@@ -137,7 +172,13 @@ class Physics(support.Case):
     def test_far_time_slices_of_a_heavy_quark(self):
         times, mass = 48, 20
         job = JOB.replace("heatbath\nbeta = 6.0\nsweeps = 3", "unit")
-        settings = [f"lattice.size=2 2 2 {times}", f"quark.mass={mass}", "source.type=wall", "source.position=0 0 0 0", "solver.tolerance=1e-10"]
+        settings = [
+            f"lattice.size=2 2 2 {times}",
+            f"quark.mass={mass}",
+            "source.type=wall",
+            "source.position=0 0 0 0",
+            "solver.tolerance=1e-10",
+        ]
         # At momentum 0 the free quark is (1 + m)^-(t + 1) in two spins, and as much from behind.
         t = np.arange(1, times)
         expected = 8 * 6 * ((1.0 + mass) ** (-2 * t - 2) + (1.0 + mass) ** (2 * t - 2 * times - 2))
@@ -148,7 +189,9 @@ class Physics(support.Case):
 
         self.assertGreater(worst_error(), 0.5)
         for method in ("multigrid", "bicgstab"):
-            self.assertLess(worst_error("solver.slice_tolerance=1e-10", f"solver.method={method}"), 1e-7)
+            self.assertLess(
+                worst_error("solver.slice_tolerance=1e-10", f"solver.method={method}"), 1e-7
+            )
             self.assertLessEqual(self.result["source0/q0/residual"].max(), 1e-10)
 
 

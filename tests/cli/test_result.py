@@ -66,8 +66,10 @@ class Result(Case):
     def test_finished_results_are_skipped_or_refused(self):
         self.run_job()
         first = self.result.read_bytes()
+        self.write("", "job.h5.lock")  # as a kill just after the rename leaves it
         same = self.run_job("solver.method=cg", "solver.tolerance=0.1d-9", "lattice.ranks=1 1 1 1")
         self.assertIn("skipped", same.stdout)
+        self.assertEqual(self.files(), ["job.h5", "job.ini"])
         self.assert_one_error(self.run_job("quark.csw=1", status=2), "quark.csw", "--overwrite")
         self.assertEqual(self.result.read_bytes(), first)
 

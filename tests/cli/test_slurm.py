@@ -103,10 +103,12 @@ class Slurm(Case):
         self.wait_for(lambda: self.ask("squeue", "--noheader", "--format=%T") == "PENDING")
 
         self.write(SMALL + "[gauge]\nconfigs = 5 6\n")
-        self.execute(["scontrol", "update", f"JobId={job}", "StartTime=now"])
+        # Slurm waits two minutes; a node refuses a job that ended in the same second.
+        self.execute(["scontrol", "update", f"JobId={job}", "StartTime=now+3"])
         self.wait_for_all_jobs()
         log = (self.directory / f"slurm-{job}.out").read_text()
-        self.assertRegex(log, r"(?s)received SIGUSR1.*1 computed, 1 finished before, 0 failed, 0")
+        story = r"(?s)received SIGUSR1.*1 computed, 1 finished before, 0 failed, 0 left"
+        self.assertRegex(log, story, self.logs())
         self.assertEqual((self.directory / "job.5.h5").read_bytes(), first)
         self.assertRegex(self.ask("scontrol", "show", "job", job), r"(?s)COMPLETED.*Restarts=1")
 
