@@ -18,6 +18,10 @@ static bool generates(const hg_config *config) {
 }
 #define IF_GENERATED .applies = generates, .condition = "gauge.start = heatbath"
 
+static bool depends_on_id(const hg_config *config) {
+    return generates(config) || config->source.type == HG_CONFIG_Z2;
+}
+
 static bool saves(const hg_config *config) {
     return config->gauge.save != NULL;
 }
@@ -98,7 +102,7 @@ const hg_key hg_keys[] = {
      .most = 1e7, .fallback = "200", IF_GENERATED, .physics = true},
     {KEY(gauge, configs, IDS,
          "An ensemble, as first:last:step or a list; each fills {id} in paths"),
-     .optional = true, .physics_if = generates},
+     .optional = true, .physics_if = depends_on_id},
     {KEY(gauge, fix, CHOICE, "Fixes the gauge before the field is saved or used"),
      CHOICES("none", "coulomb", "landau"), .fallback = "none", .physics = true},
     {KEY(gauge, fix_tolerance, REAL, "The bound on theta, the mean squared divergence"),

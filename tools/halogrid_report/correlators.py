@@ -71,6 +71,9 @@ def correlator_section(results: list[Result], window: tuple[int, int] | None) ->
     if differing := differences(results, NOT_PHYSICS):
         section.notes.append(f"Not averaged, since the physics differs: {'; '.join(differing)}")
         return section
+    if results[0].settings.get("quark.boundary_t") == "open":
+        section.notes.append("No masses are fitted: with open boundaries, C(t) is not a cosh.")
+        return section
     fields = one_per_field(results)
     half = len(next(iter(fields[0].pions.values()))) // 2
     first, last = window or (min(half // 2 + 1, half - 1), half - 1)
