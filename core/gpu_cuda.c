@@ -1,6 +1,7 @@
+/* The CUDA runtime, or through core/gpu_vendor.h that of HIP. */
 #include "core/gpu.h"
+#include "core/gpu_vendor.h"
 
-#include <cuda_runtime_api.h>
 #include <string.h>
 
 static const char *describe(cudaError_t error) {
@@ -14,7 +15,8 @@ static const char *count_devices(int *count) {
     const cudaError_t error = cudaGetDeviceCount(count);
     const char *description = describe(error);
     return error == cudaErrorInsufficientDriver
-               ? "there is no NVIDIA driver, or it is older than this build's CUDA"
+               ? "there is no " HG_GPU_VENDOR
+                 " driver, or it is older than this build's " HG_GPU_API
                : description;
 }
 
@@ -23,10 +25,11 @@ static const char *select_device(int index, hg_device *device) {
     cudaError_t error = cudaSetDevice(index);
     if (error == cudaSuccess)
         error = cudaGetDeviceProperties(&properties, index);
+    if (error == cudaSuccess)
+        error = hg_gpu_uuid(index, &properties, device->uuid);
     if (error != cudaSuccess)
         return describe(error);
     snprintf(device->name, sizeof device->name, "%s", properties.name);
-    memcpy(device->uuid, properties.uuid.bytes, sizeof device->uuid);
     device->capability = 10 * properties.major + properties.minor;
     device->multiprocessors = properties.multiProcessorCount;
     return NULL;

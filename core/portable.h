@@ -1,4 +1,4 @@
-/* What lets one header serve both the C compiler and nvcc. */
+/* What lets one header serve the C compiler, nvcc and hipcc. */
 #ifndef HG_CORE_PORTABLE_H
 #define HG_CORE_PORTABLE_H
 
@@ -14,8 +14,18 @@
 #define HG_END_C
 #endif
 
+#if defined(__CUDACC__) || defined(__HIPCC__)
+#define HG_GPU_COMPILER 1
+#else
+#define HG_GPU_COMPILER 0
+#endif
+
+#ifdef __HIPCC__
+#include <hip/hip_runtime.h>
+#endif
+
 /* HG_INLINE: for host and device code alike. HG_SITE: for the body of a kernel or OpenMP loop. */
-#ifdef __CUDACC__
+#if HG_GPU_COMPILER
 #define HG_INLINE static inline __host__ __device__
 #define HG_SITE static __device__ __forceinline__ __attribute__((unused))
 #define HG_UNROLL _Pragma("unroll")
