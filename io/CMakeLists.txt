@@ -11,5 +11,6 @@ halogrid_module(io
           gauge_links.c gauge_lime.c gauge_nersc.c gauge_payload.c gauge_probe.c gauge_read.c
           gauge_unmarked.c gauge_write.c
           h5_common.c h5_read.c h5_summary.c h5_timings.c h5_write.c
+          instance_file.c instance_sheet.c instance_text.c taillard.c
   USES hg_comm PkgConfig::INIH ZLIB::ZLIB ${HDF5_C_LIBRARIES})
 target_include_directories(hg_io SYSTEM PUBLIC ${HDF5_C_INCLUDE_DIRS})
