@@ -25,6 +25,10 @@ halogrid_module(app
 add_dependencies(hg_app build_info)
 target_include_directories(hg_app PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
+halogrid_module(search_tasks
+  SOURCES search_checkpoint.c search_job.c task_flowshop.c task_nqueens.c
+  USES hg_app hg_treesearch)
+
 add_executable(halogrid
   gauge_chain.c gauge_input.c propagator_output.c propagator_plan.c task_gauge.c task_propagator.c
   tasks.c
@@ -32,6 +36,7 @@ add_executable(halogrid
 )
 target_link_libraries(halogrid PRIVATE
   hg_app
+  hg_search_tasks
   hg_multigrid
   hg_fft3d
 )

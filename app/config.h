@@ -94,6 +94,14 @@ typedef struct {
         hg_reals box;
         double mass;
     } poisson;
+    struct {
+        const char *instance;
+        int index, upper_bound;
+        int bound, branching; /* hg_flowshop_bound and hg_flowshop_branching */
+    } flowshop;
+    struct {
+        int n;
+    } nqueens;
 
     const char *name; /* of the file, for messages */
     hg_key_state states[HG_MAX_KEYS];

@@ -202,6 +202,20 @@ const hg_key hg_keys[] = {
      .positive = true, .fallback = "1 1 1", .physics = true},
     {KEY(poisson, mass, REAL, "Solves (-laplacian + mass^2) u = f; with 0, f's mean is removed"),
      .fallback = "0", .physics = true},
+
+    {KEY(flowshop, instance, INPUT, "A Taillard name, ta001 to ta120, or a file of times"),
+     .physics = true},
+    {KEY(flowshop, index, INTEGER, "Which of the file's instances, counted from 0"),
+     .fallback = "0", .physics = true},
+    {KEY(flowshop, bound, CHOICE, "The lower bound; two-machine prunes more, at a higher cost"),
+     CHOICES("one-machine", "two-machine"), .fallback = "one-machine"},
+    {KEY(flowshop, branching, CHOICE, "Places jobs at both ends of the schedule, or only forward"),
+     CHOICES("both", "forward"), .fallback = "both"},
+    {KEY(flowshop, upper_bound, INTEGER, "Looks only for schedules shorter than this"), .least = 1,
+     .optional = true, .physics = true},
+
+    {KEY(nqueens, n, INTEGER, "The number of queens, and the side of the board"), .least = 1,
+     .most = 32, .physics = true},
 };
 const int hg_key_count = HG_COUNT_OF(hg_keys);
 _Static_assert(HG_COUNT_OF(hg_keys) <= HG_MAX_KEYS, "raise HG_MAX_KEYS");

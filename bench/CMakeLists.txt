@@ -1,2 +1,3 @@
 add_subdirectory(multigrid)
 add_subdirectory(fft3d)
+add_subdirectory(search)

@@ -11,6 +11,7 @@ typedef enum {
     HG_RANDOM_VECTORS = 2,
     HG_RANDOM_FFT_INPUT = 3,
     HG_RANDOM_TESTS = 4,
+    HG_RANDOM_SCHEDULES = 8,
     HG_RANDOM_SOURCES = 16
 } hg_random_purpose;
 

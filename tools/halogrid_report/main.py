@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from .correlators import correlator_section
+from .gantt import schedule_sections
 from .page import Section, to_csv, to_html, to_terminal
 from .results import ReportError, Result, read_result
 from .scaling import scaling_section
@@ -93,6 +94,7 @@ def report(options: argparse.Namespace) -> None:
         sections.append(history_section(solved))
     fields = {result.task: result for result in results if result.task in ("fft", "poisson")}
     sections += [field_section(result) for result in fields.values()]
+    sections += schedule_sections(results)
 
     for section in sections:
         if section.table or section.notes:

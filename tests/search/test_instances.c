@@ -1,0 +1,133 @@
+#include "io/instance.h"
+#include "tests/support/harness.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MAX_TOTAL = 1000000000 };
+
+static hg_status read_from(hg_pool *pool, const char *text, int index, hg_instance *instance) {
+    char path[] = P_tmpdir "/halogrid-instance-XXXXXX";
+    const int file = mkstemp(path);
+    assert_true(file >= 0);
+    assert_int_equal(write(file, text, strlen(text)), strlen(text));
+    assert_int_equal(close(file), 0);
+    const hg_status status = hg_instance_read(pool, path, index, MAX_TOTAL, instance);
+    assert_int_equal(unlink(path), 0);
+    return status;
+}
+
+static void assert_reads(hg_context *context, const char *text, int index, int jobs, int machines,
+                         const int32_t *times) {
+    hg_pool pool = {.context = context};
+    hg_instance instance;
+    if (read_from(&pool, text, index, &instance) != HG_OK)
+        fail_msg("%s, for\n%s", context->error, text);
+    if (instance.jobs != jobs || instance.machines != machines ||
+        memcmp(instance.times, times, sizeof *times * jobs * machines) != 0)
+        fail_msg("misread as %d x %d:\n%s", instance.jobs, instance.machines, text);
+    hg_pool_release(&pool);
+}
+
+static void every_layout_gives_the_same_times(void **state) {
+    hg_context *context = ((const hg_comm *)*state)->context;
+    static const int32_t TIMES[] = {11, 12, 13, 21, 22, 23, 31, 0, 33, 41, 42, 43};
+    static const char *const TEXTS[] = {
+        "4 3\n11 21 31 41\n12 22 0 42\n13 23 33 43\n",
+        "# a comment, 1, 2\n\n4\t3\r11\t21\t31\t41\r12\t22\t0\t42\r13\t23\t33\t43",
+        "4,3,,\n11,21,31,41\n12,22,0,42\n13,23,33,43\n",
+        "number of jobs, number of machines, initial seed, upper bound and lower bound :\n"
+        "   4   3   873654221   1278   1232\nprocessing times :\n 11 21 31 41\n 12 22  0 42\n 13 "
+        "23 33 43\n",
+        " 4 3\r\n 0 11 1 12 2 13\r\n 0 21 1 22 2 23\r\n 0 31 1 0 2 33\r\n 0 41 1 42 2 43\r\n",
+        "4  "
+        "3\n\t0\t11\t1\t12\t2\t13\n\t0\t21\t1\t22\t2\t23\n\t0\t31\t1\t0\t2\t33\n\t0\t41\t1\t42\t2\t"
+        "43\n",
+        "+++++\ninstance car1\n+++++\nCarlier 4x3 instance\n4 3\n0 11 1 12 2 13\n0 21 1 22 2 23\n"
+        "0 31 1 0 2 33\n0 41 1 42 2 43\n+++++ END OF DATA +++++\n",
+        "11,12,13\n21,22,23\n31,0,33\n41,42,43\n",
+        "\xEF\xBB\xBFM1,M2,M3\r\n11,12,13\r\n21,22,23\r\n31,0,33\r\n41,42,43\r\n,,\r\n",
+        "job,saw,drill,sand\n7,11,12,13\n9,21,22,23\n12,31,0,33\n15,41,42,43\n",
+        "Week 3;;;\n;;;\nJob;A;B;C\n\"a; b\";11,0;12;13\nc;21;22;23\nd;31;0;33\ne;41;42;43\n",
+        ",1,2,3\n1,11,12,13\n2,21,22,23\n3,31,0,33\n4,41,42,43\n",
+        "job,A,B,C,Total\na,11,12,13,36\nb,21,22,23,66\nc,31,0,33,64\nd,41,42,43,126\nTotal,104,76,"
+        "112,292\n",
+        "A,B,C,note\n11,12,13,rush\n21,22,23\n31,0,33,\n41,42,43,late\n",
+        "machine,J1,J2,J3,J4\nsaw,11,21,31,41\ndrill,12,22,0,42\nsand,13,23,33,43\n",
+        "M1\t11\t21\t31\t41\nM2\t12\t22\t0\t42\nM3\t13\t23\t33\t43\n"};
+    for (int i = 0; i < HG_COUNT_OF(TEXTS); i++)
+        assert_reads(context, TEXTS[i], 0, 4, 3, TIMES);
+}
+
+static void similar_layouts_are_told_apart(void **state) {
+    hg_context *context = ((const hg_comm *)*state)->context;
+    static const int32_t TIMES[] = {0, 5, 7, 6, 1, 8, 9, 4};
+    assert_reads(context, "4 2\n0 7 1 9\n5 6 8 4\n", 0, 4, 2, TIMES);
+    assert_reads(context, "4 2\n0 0 1 5\n0 7 1 6\n0 1 1 8\n0 9 1 4\n", 0, 4, 2, TIMES);
+    assert_reads(context, "0,5\n7,6\n1,8\n9,4\n", 0, 4, 2, TIMES);
+    assert_reads(context, "1 1\n3\nnext\n4 2\n0 7 1 9\n5 6 8 4\n", 1, 4, 2, TIMES);
+}
+
+static void errors_name_the_line(void **state) {
+    hg_context *context = ((const hg_comm *)*state)->context;
+    static const char *const CASES[][2] = {
+        {"3 2\n1 2 3\n4 -5 6\n", "line 3: the time -5 is negative"},
+        {"3 2\n1 2 3\n\n4 6\n", "line 4: a time is missing"},
+        {"3 2\n1 2\n4 5 6\n", "line 2: a time is missing"},
+        {"3 2\n1 2 3\n", "line 2: the file ends"},
+        {"3 2\n1 2 3\n4 5 6\n7 8 9\n", "line 4: this row of times is one more"},
+        {"3 2\n1 2 99999999999999999999\n4 5 6\n", "line 2: the time 99999999999999999999 is too"},
+        {"3 2\n1 2 600000000\n4 5 600000000\n", "line 3: the time 600000000 is too large"},
+        {"3 2\n1 2.5 3\n4 5 6\n", "line 2: the time 2.5 is not a whole"},
+        {"3 2\n1 2 3\n4 x 6\n", "line 3: 'x' in column 2"},
+        {"0 2\n", "line 1: '0' and '2' are no counts"},
+        {"3 2\n0 1 1 2\n1 3 0 4\n0 5 1 6\n", "line 3: pair 1 names machine 1"},
+        {"job,A,B,C\nx,1,,3\ny,4,5,6\n", "line 2: the time in column 3 is missing"},
+        {"job,A,B,C\nx,1,2,3\ny,4,5,\n", "line 3: the time in column 4 is missing"},
+        {"job,A,B,C\nx,,,\ny,4,5,6\n", "line 2: the time in column 2 is missing"},
+        {"job,A,B,C\nx,1,2,3\ny,,,\n", "line 3: the time in column 2 is missing"},
+        {"job,A,B,C\nx,n/a,n/a,n/a\ny,4,5,6\n", "line 2: 'n/a' in column 2"},
+        {"A,B,C\n,2,3\n4,5,6\n", "line 2: the time in column 1 is missing"},
+        {"A,B,C\n1,2,3\n#N/A,5,6\n", "line 3: '#N/A' in column 1"},
+        {"1,2,3\n4,5,6,7\n", "line 1: it has 3 cells"},
+        {"A;B;C\n1;2.000;3\n4;5;6\n", "line 2: '2.000' could be"},
+        {"2,2\n1,2\n3,4\n", "line 1: this could be the size"},
+        {"job,machine,time\n1,1,5\n1,2,6\n", "line 1: this is a list of operations"},
+        {"1 2 3\n4 5 6\n", "line 1: expected the counts"},
+        {"", "no table of times"}};
+    hg_pool pool = {.context = context};
+    hg_instance instance;
+    for (int i = 0; i < HG_COUNT_OF(CASES); i++) {
+        const hg_status status = read_from(&pool, CASES[i][0], 0, &instance);
+        if (status != HG_BAD_INPUT || !strstr(context->error, CASES[i][1]))
+            fail_msg("status %d and '%s', not '%s'", status, context->error, CASES[i][1]);
+    }
+    assert_int_equal(read_from(&pool, "1 1\n3\n", 1, &instance), HG_BAD_INPUT);
+    assert_int_equal(hg_instance_taillard(&pool, "ta121", &instance), HG_BAD_INPUT);
+    hg_pool_release(&pool);
+}
+
+/* The sums of the times in Taillard's files, for the first and the last instance. */
+static void the_generator_gives_taillards_times(void **state) {
+    hg_pool pool = {.context = ((const hg_comm *)*state)->context};
+    static const char *const NAMES[] = {"ta001", "TA120"};
+    static const int SUMS[] = {5153, 499516};
+    for (int i = 0; i < HG_COUNT_OF(NAMES); i++) {
+        hg_instance instance;
+        assert_ok(pool.context, hg_instance_taillard(&pool, NAMES[i], &instance));
+        int sum = 0;
+        for (int k = 0; k < instance.jobs * instance.machines; k++)
+            sum += instance.times[k];
+        assert_int_equal(sum, SUMS[i]);
+    }
+    hg_pool_release(&pool);
+}
+
+int main(int argc, char **argv) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_layout_gives_the_same_times),
+                                       cmocka_unit_test(similar_layouts_are_told_apart),
+                                       cmocka_unit_test(errors_name_the_line),
+                                       cmocka_unit_test(the_generator_gives_taillards_times)};
+    return hg_run_tests(argc, argv, tests, HG_COUNT_OF(tests));
+}

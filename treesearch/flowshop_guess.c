@@ -1,0 +1,165 @@
+/* A first schedule: NEH (Nawaz, Enscore and Ham, 1983) with Taillard's insertion (1990), then
+ * iterated greedy search (Ruiz and Stuetzle, 2007). Effort is counted in operations, not seconds,
+ * so that every rank and every run finds the same. */
+#include "core/random.h"
+#include "treesearch/flowshop.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { REMOVED_JOBS = 4, ITERATIONS_PER_JOB_SQUARED = 2 };
+static const double TEMPERATURE_PER_MEAN_TIME = 0.04;
+
+/* Operations placed, each a few nanoseconds. A limit that is hard to beat gets less. */
+static const int64_t EFFORT = 300000000, EFFORT_BETWEEN_POLLS = 10000000;
+static const int64_t EFFORT_UNDER_A_LIMIT = 1000000;
+
+typedef struct {
+    int count, makespan;
+    int jobs[HG_MAX_ITEMS];
+} sequence;
+
+typedef struct {
+    const hg_flowshop *shop;
+    int32_t *tails; /* [place][machine]: from the start of that operation to the end */
+    int64_t effort, allowed;
+    hg_random random;
+} improver;
+
+static double uniform(improver *self) {
+    double numbers[4];
+    hg_random_uniform(&self->random, numbers);
+    return numbers[0];
+}
+
+static int take_out(sequence *order, int place) {
+    const int job = order->jobs[place];
+    order->count--;
+    memmove(order->jobs + place, order->jobs + place + 1, (order->count - place) * sizeof job);
+    return job;
+}
+
+static void fill_tails(improver *self, const sequence *order) {
+    const int machines = self->shop->machines;
+    memset(self->tails + order->count * machines, 0, machines * sizeof *self->tails);
+    for (int place = order->count - 1; place >= 0; place--) {
+        const int32_t *times = self->shop->times + order->jobs[place] * machines;
+        int32_t *tails = self->tails + place * machines;
+        int tail = 0;
+        for (int k = machines - 1; k >= 0; k--)
+            tails[k] = tail = HG_MAX(tail, tails[machines + k]) + times[k];
+    }
+}
+
+static void insert_at_best_place(improver *self, sequence *order, int job) {
+    const int machines = self->shop->machines;
+    const int32_t *times = self->shop->times;
+    fill_tails(self, order);
+    int heads[HG_MAX_MACHINES] = {0};
+    int best_place = 0;
+    order->makespan = HG_NO_BOUND;
+    for (int place = 0; place <= order->count; place++) {
+        const int passed = place < order->count ? order->jobs[place] : job;
+        int done = 0;
+        int head = 0;
+        int makespan = 0;
+        for (int k = 0; k < machines; k++) {
+            done = HG_MAX(done, heads[k]) + times[job * machines + k];
+            makespan = HG_MAX(makespan, done + self->tails[place * machines + k]);
+            heads[k] = head = HG_MAX(head, heads[k]) + times[passed * machines + k];
+        }
+        best_place = makespan < order->makespan ? place : best_place;
+        order->makespan = HG_MIN(order->makespan, makespan);
+    }
+    memmove(order->jobs + best_place + 1, order->jobs + best_place,
+            (order->count - best_place) * sizeof job);
+    order->jobs[best_place] = job;
+    order->count++;
+    self->effort += order->count * machines;
+}
+
+/* Returns the sum of all times. */
+static int build_neh(improver *self, sequence *order) {
+    const hg_flowshop *shop = self->shop;
+    int totals[HG_MAX_ITEMS] = {0};
+    int sum = 0;
+    for (int i = 0; i < shop->jobs * shop->machines; i++)
+        totals[i / shop->machines] += shop->times[i];
+    while (order->count < shop->jobs) {
+        int longest = 0;
+        for (int job = 1; job < shop->jobs; job++)
+            longest = totals[job] > totals[longest] ? job : longest;
+        sum += totals[longest];
+        totals[longest] = -1;
+        insert_at_best_place(self, order, longest);
+    }
+    return sum;
+}
+
+/* Moves each job to its best place, until that gains nothing or the effort is spent. */
+static void descend(improver *self, sequence *order) {
+    for (int before = HG_NO_BOUND; order->makespan < before && self->effort < self->allowed;) {
+        before = order->makespan;
+        for (sequence unmoved = *order; unmoved.count > 0;) {
+            const int job = take_out(&unmoved, (int)(uniform(self) * unmoved.count));
+            int place = 0;
+            while (order->jobs[place] != job)
+                place++;
+            insert_at_best_place(self, order, take_out(order, place));
+        }
+    }
+}
+
+static void perturb(improver *self, sequence *order) {
+    int removed[REMOVED_JOBS];
+    const int count = HG_MIN(order->count, REMOVED_JOBS);
+    for (int i = 0; i < count; i++)
+        removed[i] = take_out(order, (int)(uniform(self) * order->count));
+    for (int i = 0; i < count; i++)
+        insert_at_best_place(self, order, removed[i]);
+}
+
+static hg_status improve(hg_context *context, improver *self, int limit, sequence *best) {
+    const int jobs = self->shop->jobs;
+    const double temperature =
+        TEMPERATURE_PER_MEAN_TIME * build_neh(self, best) / (jobs * self->shop->machines);
+    self->allowed = best->makespan < limit ? EFFORT : EFFORT_UNDER_A_LIMIT;
+    descend(self, best);
+    sequence current = *best;
+    int64_t polled_at = 0;
+    for (int i = 0; i < ITERATIONS_PER_JOB_SQUARED * jobs * jobs; i++) {
+        self->allowed = best->makespan < limit ? EFFORT : EFFORT_UNDER_A_LIMIT;
+        if (self->effort >= self->allowed)
+            break;
+        if (self->effort - polled_at > EFFORT_BETWEEN_POLLS) {
+            HG_TRY(hg_allow_stop(context));
+            polled_at = self->effort;
+        }
+        sequence trial = current;
+        perturb(self, &trial);
+        descend(self, &trial);
+        if (trial.makespan <= current.makespan - temperature * log(uniform(self)))
+            current = trial;
+        if (trial.makespan < best->makespan)
+            *best = trial;
+    }
+    return HG_OK;
+}
+
+hg_status hg_flowshop_guess(const hg_comm *comm, const hg_flowshop *shop, uint64_t seed,
+                            hg_search *search) {
+    hg_pool pool = {.context = comm->context};
+    improver self = {.shop = shop, .random = hg_random_stream(seed, HG_RANDOM_SCHEDULES, 0, 0)};
+    sequence best = {.makespan = HG_NO_BOUND};
+    hg_status status =
+        hg_agree(comm, HG_ALLOCATE(&pool, HG_HOST, self.tails, shop->jobs * shop->machines));
+    if (status == HG_OK)
+        status = improve(comm->context, &self, search->limit, &best);
+    hg_pool_release(&pool);
+    if (best.makespan < search->limit) {
+        search->limit = best.makespan;
+        search->has_order = true;
+        memcpy(search->order, best.jobs, sizeof search->order);
+    }
+    return status == HG_STOPPED ? HG_OK : status;
+}

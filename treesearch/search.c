@@ -1,0 +1,295 @@
+/* Ranks meet again and again in a nonblocking all-gather, and explore while it is under way. From
+ * the same reports all draw the same conclusions: the incumbent, and who gives work to whom. Work
+ * moves only between the end of one meeting and a rank's report to the next, so a meeting at which
+ * nobody has work proves that none is left. */
+#include "treesearch/search.h"
+
+#include "core/timers.h"
+#include "treesearch/team.h"
+
+#include <math.h>
+#include <omp.h>
+#include <stdlib.h>
+
+static const double SECONDS_BETWEEN_POLLS = 0.05;
+static const double MIN_LOG_SECONDS = 1, MAX_LOG_SECONDS = 60, LOG_SHARE = 0.2;
+enum { NOBODY = -1, WORK_TAG = 1, MAX_THREADS_PER_MULTIPROCESSOR = 2048 };
+
+typedef struct {
+    int64_t nodes, solutions; /* in this run */
+    int rank, limit, lower_bound;
+    int spare, shallowest;
+    bool has_work, is_hungry, has_failed, wants_poll;
+} report;
+
+typedef struct {
+    const hg_comm *comm;
+    const hg_tree *tree;
+    hg_search *search;
+    hg_team team;
+    hg_status failure; /* of this rank, which goes on meeting until the others know */
+    int own_cost;      /* of the order that this rank holds */
+    int64_t nodes, solutions, steals;
+
+    MPI_Request meeting;
+    report own, *reports;
+    int thief, donor; /* as the last meeting decided */
+    double started_at, polled_at, logged_at;
+    int64_t logged_nodes;
+} run;
+
+static bool has_work(const run *self) {
+    return self->failure == HG_OK && self->team.busy + self->search->backlog.count > 0;
+}
+
+static hg_status explore(run *self) {
+    hg_search *search = self->search;
+    const int old_limit = search->limit;
+    HG_TRY(hg_team_explore(&self->team, &search->limit, search->order));
+    if (search->limit < old_limit)
+        self->own_cost = search->limit;
+    self->nodes += (int64_t)self->team.census->nodes;
+    self->solutions += (int64_t)self->team.census->solutions;
+    return HG_OK;
+}
+
+static report make_report(const run *self) {
+    const hg_team *team = &self->team;
+    const hg_backlog *backlog = &self->search->backlog;
+    const int spare = team->donors + backlog->count;
+    return (report){.nodes = self->nodes,
+                    .solutions = self->solutions,
+                    .rank = self->comm->rank,
+                    .limit = self->search->limit,
+                    .lower_bound = HG_MIN(team->census->lower_bound, hg_backlog_bound(backlog)),
+                    .spare = spare,
+                    .shallowest = backlog->count > 0 ? 0 : team->shallowest,
+                    .has_work = has_work(self),
+                    .is_hungry =
+                        backlog->count == 0 &&
+                        2 * team->busy<team->data.explorers, .has_failed = self->failure != HG_OK,
+                                       .wants_poll = hg_now() - self->polled_at>
+                                SECONDS_BETWEEN_POLLS};
+}
+
+/* Joins a meeting, or sees whether it has ended. A rank without work waits for that. */
+static hg_status attend(run *self, bool *has_ended) {
+    hg_context *context = self->comm->context;
+    if (self->meeting == MPI_REQUEST_NULL) {
+        self->own = make_report(self);
+        HG_TRY_MPI(context,
+                   MPI_Iallgather(&self->own, sizeof(report), MPI_BYTE, self->reports,
+                                  sizeof(report), MPI_BYTE, self->comm->mpi, &self->meeting));
+    }
+    int ended = true;
+    if (has_work(self))
+        HG_TRY_MPI(context, MPI_Test(&self->meeting, &ended, MPI_STATUS_IGNORE));
+    else
+        HG_TRY_MPI(context, MPI_Wait(&self->meeting, MPI_STATUS_IGNORE));
+    *has_ended = ended;
+    return HG_OK;
+}
+
+static report sum_reports(const run *self) {
+    report all = {.limit = HG_NO_BOUND, .lower_bound = HG_NO_BOUND};
+    for (const report *one = self->reports; one < self->reports + self->comm->size; one++) {
+        all.nodes += one->nodes;
+        all.solutions += one->solutions;
+        all.limit = HG_MIN(all.limit, one->limit);
+        all.lower_bound = HG_MIN(all.lower_bound, HG_MIN(one->lower_bound, one->limit));
+        all.has_work |= one->has_work;
+        all.has_failed |= one->has_failed;
+        all.wants_poll |= one->wants_poll;
+    }
+    return all;
+}
+
+static int richest_first(const void *left, const void *right) {
+    const report *a = left;
+    const report *b = right;
+    if (a->is_hungry != b->is_hungry)
+        return a->is_hungry - b->is_hungry;
+    if (a->shallowest != b->shallowest)
+        return a->shallowest - b->shallowest;
+    return a->spare != b->spare ? b->spare - a->spare : a->rank - b->rank;
+}
+
+/* The richest rank gives to the poorest, the second richest to the second poorest, and so on. */
+static void pair_ranks(run *self) {
+    const int rank = self->comm->rank;
+    qsort(self->reports, self->comm->size, sizeof(report), richest_first);
+    const report *rich = self->reports;
+    const report *poor = self->reports + self->comm->size - 1;
+    for (; !rich->is_hungry && rich->spare > 0 && poor->is_hungry; rich++, poor--) {
+        self->thief = rich->rank == rank ? poor->rank : self->thief;
+        self->donor = poor->rank == rank ? rich->rank : self->donor;
+    }
+}
+
+static void log_progress(run *self, const report *all) {
+    const double now = hg_now();
+    const double seconds = now - self->started_at;
+    if (now - self->logged_at < fmax(MIN_LOG_SECONDS, fmin(LOG_SHARE * seconds, MAX_LOG_SECONDS)))
+        return;
+    const hg_search *search = self->search;
+    char state[96];
+    if (self->tree->variant == HG_QUEENS)
+        snprintf(state, sizeof state, "solutions %lld",
+                 (long long)(search->solutions + all->solutions));
+    else
+        snprintf(state, sizeof state, "incumbent %d, lower bound %d, gap %.2f%%", search->limit,
+                 search->lower_bound, hg_search_gap(search));
+    hg_log(self->comm->context, "  %.0f s: %.3g nodes, %.3g nodes/s, %s", seconds,
+           (double)(search->nodes + all->nodes),
+           (double)(all->nodes - self->logged_nodes) / (now - self->logged_at), state);
+    self->logged_at = now;
+    self->logged_nodes = all->nodes;
+}
+
+/* Collective. */
+static hg_status conclude_meeting(run *self, bool *is_finished) {
+    hg_search *search = self->search;
+    const report all = sum_reports(self);
+    if (all.has_failed)
+        return hg_agree(self->comm, self->failure);
+    search->limit = HG_MIN(search->limit, all.limit);
+    search->lower_bound = HG_MAX(search->lower_bound, all.lower_bound);
+    *is_finished = !all.has_work;
+    if (*is_finished)
+        return HG_OK;
+    log_progress(self, &all);
+    if (all.wants_poll && all.nodes > 0) { /* so that even the shortest run gets further */
+        HG_TRY(hg_allow_stop(self->comm->context));
+        self->polled_at = hg_now();
+    }
+    pair_ranks(self);
+    return HG_OK;
+}
+
+static hg_status receive_work(run *self) {
+    hg_context *context = self->comm->context;
+    const int record_words = hg_record_words(self->tree->items);
+    MPI_Status status;
+    int words = 0;
+    HG_TRY_MPI(context, MPI_Recv(self->team.buffer, self->team.batch * record_words, MPI_INT32_T,
+                                 self->donor, WORK_TAG, self->comm->mpi, &status));
+    HG_TRY_MPI(context, MPI_Get_count(&status, MPI_INT32_T, &words));
+    self->steals += words > 0;
+    if (self->failure == HG_OK)
+        self->failure = hg_backlog_push(context, &self->search->backlog, self->team.buffer,
+                                        words / record_words);
+    return HG_OK;
+}
+
+/* A donor gives half of its backlog, or else a piece from each of the shallower half of its
+ * explorers. It may have nothing left by now, and then says so with an empty message. */
+static hg_status balance(run *self) {
+    hg_team *team = &self->team;
+    hg_backlog *backlog = &self->search->backlog;
+    if (self->donor != NOBODY)
+        HG_TRY(receive_work(self));
+    const bool splits = self->thief != NOBODY && backlog->count == 0;
+    const int exports = splits ? HG_MIN(HG_CEIL_DIV(team->donors, 2), team->batch) : 0;
+    if (self->failure == HG_OK)
+        self->failure = hg_team_balance(team, backlog, exports);
+    if (self->thief == NOBODY)
+        return HG_OK;
+    const int wanted = splits ? exports : HG_MIN(HG_CEIL_DIV(backlog->count, 2), team->batch);
+    const int count = self->failure == HG_OK ? wanted : 0;
+    HG_TRY_MPI(self->comm->context,
+               MPI_Send(hg_backlog_pop(backlog, count), count * hg_record_words(self->tree->items),
+                        MPI_INT32_T, self->thief, WORK_TAG, self->comm->mpi));
+    return HG_OK;
+}
+
+static hg_status explore_and_meet(run *self) {
+    for (;;) {
+        if (self->failure == HG_OK)
+            self->failure = explore(self);
+        bool has_ended = false;
+        bool is_finished = false;
+        self->thief = self->donor = NOBODY;
+        HG_TRY(attend(self, &has_ended));
+        if (has_ended)
+            HG_TRY(conclude_meeting(self, &is_finished));
+        if (is_finished)
+            return HG_OK;
+        HG_TRY(balance(self));
+    }
+}
+
+/* Collective. Only costs travelled during the search; the best order follows now. */
+static hg_status gather_results(run *self) {
+    const hg_comm *comm = self->comm;
+    hg_search *search = self->search;
+    int64_t counts[] = {self->nodes, self->solutions, self->steals};
+    HG_TRY(hg_allreduce(comm, counts, HG_COUNT_OF(counts), MPI_INT64_T, MPI_SUM));
+    search->nodes += counts[0];
+    search->solutions += counts[1];
+    search->steals += counts[2];
+    int best[] = {self->own_cost, comm->rank};
+    HG_TRY(hg_allreduce(comm, best, 1, MPI_2INT, MPI_MINLOC));
+    search->has_order = best[0] != HG_NO_BOUND;
+    search->limit = HG_MIN(search->limit, best[0]);
+    return hg_broadcast(comm, search->order, sizeof search->order, best[1]);
+}
+
+static hg_status run_with(run *self, hg_pool *pool) {
+    const hg_comm *comm = self->comm;
+    HG_TRY(hg_agree(comm, HG_ALLOCATE(pool, HG_HOST, self->reports, comm->size)));
+    HG_TRY(hg_agree(comm, hg_team_create(pool, self->tree, self->search->explorers, &self->team)));
+    self->started_at = self->polled_at = self->logged_at = hg_now();
+    const hg_status status = explore_and_meet(self);
+    if (status != HG_OK && status != HG_STOPPED)
+        return status;
+    if (status == HG_STOPPED && self->failure == HG_OK)
+        self->failure = hg_team_drain(&self->team, &self->search->backlog);
+    HG_TRY(hg_agree(comm, self->failure));
+    HG_TRY(gather_results(self));
+
+    /* The last of the work may have been done while the ranks agreed to stop. */
+    int most_records = self->search->backlog.count;
+    HG_TRY(hg_allreduce(comm, &most_records, 1, MPI_INT, MPI_MAX));
+    if (most_records > 0)
+        return HG_STOPPED;
+    self->search->lower_bound = self->search->limit;
+    return HG_OK;
+}
+
+hg_status hg_search_run(const hg_comm *comm, const hg_tree *tree, hg_search *search) {
+    hg_pool pool = {.context = comm->context};
+    run self = {.comm = comm,
+                .tree = tree,
+                .search = search,
+                .own_cost = search->has_order ? search->limit : HG_NO_BOUND,
+                .meeting = MPI_REQUEST_NULL};
+    const hg_status status = run_with(&self, &pool);
+    hg_pool_release(&pool);
+    return status;
+}
+
+static hg_status open_root(hg_pool *pool, hg_backlog *backlog) {
+    int32_t *root = NULL;
+    HG_TRY(HG_ALLOCATE(pool, HG_HOST, root, hg_record_words(backlog->items)));
+    hg_record_root((hg_strided){root, 1}, backlog->items);
+    return hg_backlog_push(pool->context, backlog, root, 1);
+}
+
+hg_status hg_search_start(const hg_comm *comm, int items, int limit, hg_search *search) {
+    *search = (hg_search){.backlog = {.items = items}, .limit = limit};
+    hg_pool pool = {.context = comm->context};
+    const hg_status status = comm->rank == 0 ? open_root(&pool, &search->backlog) : HG_OK;
+    hg_pool_release(&pool);
+    return hg_agree(comm, status);
+}
+
+size_t hg_search_bytes(const hg_context *context, const hg_tree *tree) {
+    const hg_device *device = &context->device;
+    return hg_team_bytes(tree, device->is_gpu
+                                   ? device->multiprocessors * MAX_THREADS_PER_MULTIPROCESSOR
+                                   : omp_get_max_threads());
+}
+
+void hg_search_destroy(hg_search *search) {
+    hg_backlog_destroy(&search->backlog);
+}
