@@ -131,15 +131,19 @@ static bool has_machine_rows(const sheet *self) {
             (self->first_column > 0 && starts_with(self->header->cells[0], MACHINE_WORDS)));
 }
 
+/* As the titles "machine" and "time" do. */
+static bool lists_operations(char **titles) {
+    return is_corner(titles[0]) && starts_with(titles[0], MACHINE_WORDS) &&
+           !starts_with(titles[1], MACHINE_WORDS);
+}
+
 hg_status hg_read_sheet(hg_table *table, hg_instance *instance) {
     const sheet self = find_sheet(table);
     const int width = self.end_column - self.first_column;
     if (width < 1)
         return hg_fail(table->pool->context, HG_BAD_INPUT, "%s holds no table of times",
                        table->path);
-    const char *first_title = self.header ? self.header->cells[self.first_column] : "";
-    if (width == 2 && is_corner(first_title) && starts_with(first_title, MACHINE_WORDS) &&
-        !starts_with(self.header->cells[self.first_column + 1], MACHINE_WORDS))
+    if (self.header && width == 2 && lists_operations(self.header->cells + self.first_column))
         return hg_row_fail(table, self.header,
                            "this is a list of operations. Give a row to each job, and a column to "
                            "each machine");

@@ -135,7 +135,7 @@ static void log_progress(run *self, const report *all) {
     char state[96];
     if (self->tree->variant == HG_QUEENS)
         snprintf(state, sizeof state, "solutions %lld",
-                 (long long)(search->solutions + all->solutions));
+                 (long long)search->solutions + all->solutions);
     else
         snprintf(state, sizeof state, "incumbent %d, lower bound %d, gap %.2f%%", search->limit,
                  search->lower_bound, hg_search_gap(search));

@@ -40,7 +40,7 @@ static hg_status parse_case(hg_pool *pool, const char *text, bench_case *parsed)
 
 static hg_status run_flowshop(const hg_comm *comm, hg_pool *pool, bench_case what,
                               hg_search *search) {
-    hg_instance instance;
+    hg_instance instance = {0};
     hg_tree tree;
     int32_t *starts = NULL;
     HG_TRY(hg_agree(comm, hg_instance_taillard(pool, what.name, &instance)));
@@ -68,7 +68,7 @@ static hg_status run_queens(const hg_comm *comm, bench_case what, hg_search *sea
 }
 
 static hg_status run_case(const hg_comm *comm, hg_pool *pool, const char *text, hg_search *search) {
-    bench_case what;
+    bench_case what = {.name = ""};
     HG_TRY(hg_agree(comm, parse_case(pool, text, &what)));
     const bool is_flowshop = hg_is_taillard_name(what.name);
     const double start = hg_now();
