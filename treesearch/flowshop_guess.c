@@ -20,9 +20,10 @@ typedef struct {
 } sequence;
 
 typedef struct {
+    hg_context *context;
     const hg_flowshop *shop;
     int32_t *tails; /* [place][machine]: from the start of that operation to the end */
-    int64_t effort, allowed;
+    int64_t effort, allowed, polled_at;
     hg_random random;
 } improver;
 
@@ -97,8 +98,12 @@ static int build_neh(improver *self, sequence *order) {
 }
 
 /* Moves each job to its best place, until that gains nothing or the effort is spent. */
-static void descend(improver *self, sequence *order) {
+static hg_status descend(improver *self, sequence *order) {
     for (int before = HG_NO_BOUND; order->makespan < before && self->effort < self->allowed;) {
+        if (self->effort - self->polled_at > EFFORT_BETWEEN_POLLS) {
+            HG_TRY(hg_allow_stop(self->context));
+            self->polled_at = self->effort;
+        }
         before = order->makespan;
         for (sequence unmoved = *order; unmoved.count > 0;) {
             const int job = take_out(&unmoved, (int)(uniform(self) * unmoved.count));
@@ -108,6 +113,7 @@ static void descend(improver *self, sequence *order) {
             insert_at_best_place(self, order, take_out(order, place));
         }
     }
+    return HG_OK;
 }
 
 static void perturb(improver *self, sequence *order) {
@@ -119,25 +125,20 @@ static void perturb(improver *self, sequence *order) {
         insert_at_best_place(self, order, removed[i]);
 }
 
-static hg_status improve(hg_context *context, improver *self, int limit, sequence *best) {
+static hg_status improve(improver *self, int limit, sequence *best) {
     const int jobs = self->shop->jobs;
     const double temperature =
         TEMPERATURE_PER_MEAN_TIME * build_neh(self, best) / (jobs * self->shop->machines);
     self->allowed = best->makespan < limit ? EFFORT : EFFORT_UNDER_A_LIMIT;
-    descend(self, best);
+    HG_TRY(descend(self, best));
     sequence current = *best;
-    int64_t polled_at = 0;
     for (int i = 0; i < ITERATIONS_PER_JOB_SQUARED * jobs * jobs; i++) {
         self->allowed = best->makespan < limit ? EFFORT : EFFORT_UNDER_A_LIMIT;
         if (self->effort >= self->allowed)
             break;
-        if (self->effort - polled_at > EFFORT_BETWEEN_POLLS) {
-            HG_TRY(hg_allow_stop(context));
-            polled_at = self->effort;
-        }
         sequence trial = current;
         perturb(self, &trial);
-        descend(self, &trial);
+        HG_TRY(descend(self, &trial));
         if (trial.makespan <= current.makespan - temperature * log(uniform(self)))
             current = trial;
         if (trial.makespan < best->makespan)
@@ -149,12 +150,14 @@ static hg_status improve(hg_context *context, improver *self, int limit, sequenc
 hg_status hg_flowshop_guess(const hg_comm *comm, const hg_flowshop *shop, uint64_t seed,
                             hg_search *search) {
     hg_pool pool = {.context = comm->context};
-    improver self = {.shop = shop, .random = hg_random_stream(seed, HG_RANDOM_SCHEDULES, 0, 0)};
+    improver self = {.context = comm->context,
+                     .shop = shop,
+                     .random = hg_random_stream(seed, HG_RANDOM_SCHEDULES, 0, 0)};
     sequence best = {.makespan = HG_NO_BOUND};
     hg_status status =
         hg_agree(comm, HG_ALLOCATE(&pool, HG_HOST, self.tails, shop->jobs * shop->machines));
     if (status == HG_OK)
-        status = improve(comm->context, &self, search->limit, &best);
+        status = improve(&self, search->limit, &best);
     hg_pool_release(&pool);
     if (best.makespan < search->limit) {
         search->limit = best.makespan;
