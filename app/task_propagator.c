@@ -123,7 +123,8 @@ static hg_status solve_quark(measurement *m, int source, int quark) {
     const double before = hg_timer_seconds(context, "solve");
     for (int first = 0; first < COLUMNS; first += m->plan->solver.columns) {
         hg_solve_report report;
-        HG_TIMED(context, "source", make_source(m, source, quark, first));
+        if (quark == 0 || m->part[0].data) /* or else it is still there */
+            HG_TIMED(context, "source", make_source(m, source, quark, first));
         HG_TIMED(context, "solve",
                  hg_fail_within(context, solve_batch(m, quark, &report), "source %d, quark %d",
                                 source, quark));
