@@ -121,6 +121,7 @@ static hg_status time_once(field_run *run, hg_field_operation operation, void *a
     HG_TRY(operation(run->job, run->plan, run->input, run->output, argument));
     const hg_fft3d_traffic after = hg_fft3d_traffic_so_far(run->plan);
     run->traffic.bytes_sent = after.bytes_sent - before.bytes_sent;
+    run->traffic.messages = after.messages - before.messages;
     HG_TRY(hg_timer_add(context, "wait", 1, after.seconds_waiting - before.seconds_waiting));
     return hg_timer_stop(context);
 }
@@ -160,19 +161,20 @@ static hg_status record_speed(const field_run *run) {
     const int repeat = job->config->fft.repeat;
     double seconds[2] = {hg_timer_seconds(job->context, "fft") / repeat,
                          hg_timer_seconds(job->context, "fft/wait") / repeat};
-    int64_t bytes = run->traffic.bytes_sent;
+    int64_t sent[2] = {run->traffic.bytes_sent, run->traffic.messages};
     HG_TRY(hg_allreduce(job->comm, seconds, 2, MPI_DOUBLE, MPI_MAX));
-    HG_TRY(hg_allreduce(job->comm, &bytes, 1, MPI_INT64_T, MPI_SUM));
+    HG_TRY(hg_allreduce(job->comm, sent, 2, MPI_INT64_T, MPI_SUM));
     const int64_t *n = run->problem->shape;
     const double points = (double)n[0] * (double)n[1] * (double)n[2];
     const int transforms = run->problem->directions == HG_FFT_BOTH_WAYS ? 2 : 1;
     const double gflops = 5e-9 * transforms * points * log2(points) / seconds[0];
     hg_log(job->context,
            "fft: %.4g ms, %.4g GFLOP/s, %" PRId64 " bytes exchanged, %.4g ms waiting for them",
-           1e3 * seconds[0], gflops, bytes, 1e3 * seconds[1]);
+           1e3 * seconds[0], gflops, sent[0], 1e3 * seconds[1]);
     HG_TRY(hg_h5_set_real(job->result, "/fft", "seconds", seconds[0]));
     HG_TRY(hg_h5_set_real(job->result, "/fft", "gflops", gflops));
-    HG_TRY(hg_h5_set_integer(job->result, "/fft", "bytes_exchanged", bytes));
+    HG_TRY(hg_h5_set_integer(job->result, "/fft", "bytes_exchanged", sent[0]));
+    HG_TRY(hg_h5_set_integer(job->result, "/fft", "messages", sent[1]));
     return hg_h5_set_real(job->result, "/fft", "seconds_waiting", seconds[1]);
 }
 

@@ -84,7 +84,7 @@ const hg_key hg_keys[] = {
     {KEY(run, time_limit, DURATION, "Stops with status 75 before this wall time, such as 01:30:00"),
      .positive = true, .optional = true},
     {KEY(run, detailed_timings, FLAG,
-         "Also times the steps of each multigrid level, which slows them"),
+         "Also times the multigrid levels that a GPU would run as one graph, which slows them"),
      .fallback = "no"},
 
     {KEY(lattice, size, INTEGERS, "Even extents x y z t; optional where the gauge file has them"),

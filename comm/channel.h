@@ -64,4 +64,7 @@ hg_status hg_channel_receive(hg_channel *channel, int group);
 /* After every group has been received: waits until the send buffer may be overwritten. */
 hg_status hg_channel_finish(hg_channel *channel);
 
+/* Not collective. The time since this round first waited with nothing queued on the device. */
+double hg_channel_idle_seconds(const hg_channel *channel);
+
 #endif

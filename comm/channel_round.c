@@ -1,6 +1,7 @@
 /* Moves a channel's messages. The host polls: it posts a send when the device has produced the
  * data, and queues an upload when a receive completes, so that no step waits for a whole round. */
 #include "comm/transport_private.h"
+#include "core/timers.h"
 
 #include <sched.h>
 
@@ -166,8 +167,18 @@ static hg_status advance(hg_channel *c) {
     return advance_receives(c);
 }
 
+static hg_status watch_device(hg_channel *c) {
+    bool is_idle = false;
+    if (c->round.idle_since == 0)
+        HG_TRY(hg_stream_is_idle(context_of(c), context_of(c)->device.stream, &is_idle));
+    if (is_idle)
+        c->round.idle_since = hg_now();
+    return HG_OK;
+}
+
 /* One turn of a waiting loop. Yielding costs little, and lets ranks share a core. */
 static hg_status poll_once(hg_channel *c) {
+    HG_TRY(watch_device(c));
     (void)sched_yield();
     return advance(c);
 }
@@ -192,6 +203,7 @@ hg_status hg_channel_start(hg_channel *c, int first_group, int group_count) {
 }
 
 hg_status hg_channel_await_peers(hg_channel *c) {
+    HG_TRY(watch_device(c));
     while (c->maps_peers && !c->round.peers_are_free)
         HG_TRY(poll_once(c));
     return HG_OK;
@@ -229,10 +241,15 @@ hg_status hg_channel_finish(hg_channel *c) {
         hg_packet *packet = &c->out.packets[i];
         HG_TRY(test(c, packet));
         while (packet->pending) {
+            HG_TRY(watch_device(c));
             (void)sched_yield();
             HG_TRY(test(c, packet));
         }
     }
     HG_TRY_MPI(context_of(c), MPI_Waitall(round->notices, c->notices, MPI_STATUSES_IGNORE));
     return c->transport->ucx ? hg_ucx_barrier(c->transport->ucx) : HG_OK;
+}
+
+double hg_channel_idle_seconds(const hg_channel *c) {
+    return c->round.idle_since > 0 ? hg_now() - c->round.idle_since : 0;
 }

@@ -2,6 +2,7 @@
 
 #include "comm/channel.h"
 #include "core/pool.h"
+#include "core/timers.h"
 
 /* The channel's groups. Messages to mapped peers leave later, once those are ready for them. */
 enum { BY_NETWORK, BY_COPY, GROUPS };
@@ -21,6 +22,7 @@ struct hg_exchange {
     int copy_count;
     hg_stream stream;
     hg_event packed;
+    hg_work sent;
 };
 
 /* What the other ends say of a message. */
@@ -76,11 +78,13 @@ static hg_status connect_channel(hg_exchange *x, hg_transport *transport,
     size_t send_bytes = 0;
     size_t receive_bytes = 0;
     for (int i = 0; i < count; i++) {
+        x->sent.bytes += (double)messages[i].send_bytes;
         send_bytes = HG_MAX(send_bytes, messages[i].send_offset + messages[i].send_bytes);
         receive_bytes =
             HG_MAX(receive_bytes, messages[i].receive_offset + messages[i].receive_bytes);
     }
     HG_TRY(hg_channel_create(transport, receive_bytes, &x->channel));
+    x->comm->context->halo_transport = hg_transport_name(hg_transport_in_use(transport));
 
     hg_transfer *send = l.sends;
     hg_transfer *receive = l.receives;
@@ -112,7 +116,8 @@ hg_status hg_exchange_create_over(hg_transport *transport, const hg_message *mes
     hg_status status = hg_agree(comm, HG_ALLOCATE(&pool, HG_HOST, x, 1));
     if (!x)
         return status;
-    *x = (hg_exchange){.comm = comm, .pool = pool};
+    *x = (hg_exchange){
+        .comm = comm, .pool = pool, .sent = {.name = "halo", .messages = count, .calls = 1}};
     if (status == HG_OK)
         status = connect_channel(x, transport, messages, count);
     if (status == HG_OK)
@@ -171,5 +176,10 @@ hg_status hg_exchange_end(hg_exchange *x) {
     HG_TRY(hg_channel_send_next(x->channel, x->stream));
     for (int group = 0; group < GROUPS; group++)
         HG_TRY(hg_channel_receive(x->channel, group));
-    return hg_channel_finish(x->channel);
+    HG_TRY(hg_channel_finish(x->channel));
+    return hg_timer_add(x->comm->context, "halo_wait", 1, hg_channel_idle_seconds(x->channel));
+}
+
+hg_work hg_exchange_traffic(const hg_exchange *x) {
+    return x->sent;
 }

@@ -4,6 +4,7 @@
 #define HG_COMM_EXCHANGE_H
 
 #include "comm/transport.h"
+#include "core/work.h"
 
 /* The i-th message of one rank's list pairs with the i-th of its peers' lists. */
 typedef struct {
@@ -35,7 +36,10 @@ void *hg_exchange_receive_buffer(const hg_exchange *exchange);
 hg_status hg_exchange_begin(hg_exchange *exchange);
 
 /* Collective. Work queued on the context's stream after this sees the received data, and may
- * overwrite the send buffer. */
+ * overwrite the send buffer. The time that the device had to wait goes to the timer halo_wait. */
 hg_status hg_exchange_end(hg_exchange *exchange);
+
+/* Not collective. What this rank sends in one round. */
+hg_work hg_exchange_traffic(const hg_exchange *exchange);
 
 #endif

@@ -49,7 +49,8 @@ typedef struct {
     int expected, arrived;
     int notices;
     bool peers_are_free;
-    bool is_free; /* the device has finished with what the receive buffer held */
+    bool is_free;      /* the device has finished with what the receive buffer held */
+    double idle_since; /* when a wait first found the device without work; else 0 */
 } hg_round;
 
 struct hg_channel {

@@ -44,7 +44,9 @@ typedef struct {
 typedef struct {
     hg_device device;
     FILE *log;                           /* NULL on ranks that stay silent */
-    bool detailed_timers;                /* time the steps of solvers too, which slows them */
+    bool detailed_timers;                /* use no graphs, since timers cannot see into them */
+    struct hg_work_recording *recording; /* while a graph is captured; timers then do nothing */
+    const char *halo_transport;          /* of the latest exchange, or NULL */
     struct hg_timers *timers;            /* see core/timers.h */
     char error[HG_MESSAGE_BYTES];        /* cause and remedy of the last failure */
     hg_status (*poll_stop)(void *owner); /* optional; see hg_allow_stop */

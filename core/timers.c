@@ -1,22 +1,18 @@
 #include "core/timers.h"
 
 #include "core/device.h"
+#include "core/timers_private.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-enum { MAX_TIMERS = 512, MAX_DEPTH = 16 };
-
-struct hg_timers {
-    hg_timer all[MAX_TIMERS];
-    int count;
-    struct {
-        hg_timer *timer;
-        double start;
-    } open[MAX_DEPTH];
-    int depth;
-};
+#if HG_CUDA && __has_include(<nvtx3/nvToolsExt.h>)
+#include <nvtx3/nvToolsExt.h>
+#else
+#define nvtxRangePushA(name) 0
+#define nvtxRangePop() 0
+#endif
 
 double hg_now(void) {
     struct timespec time;
@@ -25,7 +21,7 @@ double hg_now(void) {
 }
 
 static hg_timer *find(struct hg_timers *timers, const char *path) {
-    for (int i = 0; timers && i < timers->count; i++)
+    for (int i = timers ? timers->count - 1 : -1; i >= 0; i--)
         if (strcmp(timers->all[i].path, path) == 0)
             return &timers->all[i];
     return NULL;
@@ -39,11 +35,14 @@ static hg_status find_or_add_child(hg_context *context, const char *name, hg_tim
         return hg_fail(context, HG_SYSTEM, "out of host memory");
 
     char path[HG_TIMER_PATH_BYTES];
-    const char *parent = timers->depth ? timers->open[timers->depth - 1].timer->path : "";
-    const int length = snprintf(path, sizeof path, "%s%s%s", parent, *parent ? "/" : "", name);
+    const bool is_aside = name[0] == '/';
+    const char *parent =
+        timers->depth && !is_aside ? timers->open[timers->depth - 1].timer->path : "";
+    const int length =
+        snprintf(path, sizeof path, "%s%s%s", parent, *parent ? "/" : "", name + is_aside);
     *timer = find(timers, path);
-    if (length >= (int)sizeof path || timers->depth == MAX_DEPTH ||
-        (!*timer && timers->count == MAX_TIMERS))
+    if (length >= (int)sizeof path || timers->depth == HG_MAX_TIMER_DEPTH ||
+        (!*timer && timers->count == HG_MAX_TIMERS))
         return hg_fail(context, HG_SYSTEM, "no room for the timer %s/%s", parent, name);
     if (!*timer) {
         *timer = &timers->all[timers->count++];
@@ -53,24 +52,34 @@ static hg_status find_or_add_child(hg_context *context, const char *name, hg_tim
 }
 
 hg_status hg_timer_start(hg_context *context, const char *name) {
+    if (context->recording)
+        return HG_OK;
     hg_timer *timer = NULL;
     HG_TRY(find_or_add_child(context, name, &timer));
     HG_TRY(hg_synchronize(context));
     struct hg_timers *timers = context->timers;
+    (void)nvtxRangePushA(timer->path);
     timers->open[timers->depth].timer = timer;
+    timers->open[timers->depth].is_aside = name[0] == '/';
     timers->open[timers->depth++].start = hg_now();
     return HG_OK;
 }
 
 hg_status hg_timer_stop(hg_context *context) {
     struct hg_timers *timers = context->timers;
+    if (context->recording)
+        return HG_OK;
     if (!timers || timers->depth == 0)
         return hg_fail(context, HG_SYSTEM, "a timer was stopped that had not been started");
     HG_TRY(hg_synchronize(context));
     timers->depth--;
     hg_timer *timer = timers->open[timers->depth].timer;
     timer->calls++;
-    timer->seconds += hg_now() - timers->open[timers->depth].start;
+    const double seconds = hg_now() - timers->open[timers->depth].start;
+    timer->seconds += seconds;
+    for (int i = 0; timers->open[timers->depth].is_aside && i < timers->depth; i++)
+        timers->open[i].start += seconds;
+    (void)nvtxRangePop();
     return HG_OK;
 }
 
@@ -103,6 +112,8 @@ const hg_timer *hg_timers(const hg_context *context, int *count) {
 }
 
 void hg_timers_clear(hg_context *context) {
+    for (int i = 0; i < hg_timer_depth(context); i++)
+        (void)nvtxRangePop();
     free(context->timers);
     context->timers = NULL;
 }

@@ -18,7 +18,9 @@ typedef struct {
 double hg_now(void);
 
 /* Start a phase inside the innermost open one, and end the innermost. Both wait for the context's
- * stream, so they suit phases, not single kernels. A failure may leave phases open. */
+ * stream, so they suit phases, not single kernels. A failure may leave phases open. A name that
+ * begins with "/" is set aside: it is a phase of the top level, and not part of the open ones.
+ * Phases are NVTX ranges too. */
 hg_status hg_timer_start(hg_context *context, const char *name);
 hg_status hg_timer_stop(hg_context *context);
 
@@ -28,14 +30,6 @@ hg_status hg_timer_stop(hg_context *context);
         HG_TRY(hg_timer_start(context, name));                                                     \
         HG_TRY(call);                                                                              \
         HG_TRY(hg_timer_stop(context));                                                            \
-    } while (0)
-
-/* HG_TIMED if the context asks for detailed timers, else HG_TRY. */
-#define HG_TIMED_IN_DETAIL(context, name, call)                                                    \
-    do {                                                                                           \
-        HG_TRY((context)->detailed_timers ? hg_timer_start(context, name) : HG_OK);                \
-        HG_TRY(call);                                                                              \
-        HG_TRY((context)->detailed_timers ? hg_timer_stop(context) : HG_OK);                       \
     } while (0)
 
 /* The number of open phases, and a way back to it for a caller that survives a failure. */

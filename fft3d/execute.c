@@ -52,6 +52,7 @@ static hg_status receive_chunks(const execution *e, const hg_step *step) {
     HG_TRY(hg_channel_finish(plan->channel));
     plan->traffic.seconds_waiting += hg_now() - start;
     plan->traffic.bytes_sent += step->bytes_sent;
+    plan->traffic.messages += step->messages;
     return HG_OK;
 }
 

@@ -61,8 +61,8 @@ typedef struct {
 
 /* Totals of this rank, over all executions of a plan. */
 typedef struct {
-    int64_t bytes_sent;     /* to other ranks */
-    double seconds_waiting; /* for messages, with nothing left to transform or pack */
+    int64_t bytes_sent, messages; /* to other ranks */
+    double seconds_waiting;       /* for messages, with nothing left to transform or pack */
 } hg_fft3d_traffic;
 
 typedef struct hg_fft3d hg_fft3d;

@@ -32,7 +32,7 @@ typedef struct {
     hg_buffer from, to; /* of the transform; the exchange packs from `to` */
     bool exchanges;
     int first_group;
-    int64_t bytes_sent;
+    int64_t bytes_sent, messages;
     int chunk_count;
     hg_chunk *chunks;
 } hg_step;

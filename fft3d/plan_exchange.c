@@ -93,6 +93,7 @@ static hg_status plan_sends(exchange *x, int chunk, double scale, hg_schedule *s
         schedule->sends[schedule->send_count++] =
             (hg_transfer){peer, x->step->first_group + chunk, x->packed_bytes, bytes};
         x->step->bytes_sent += peer == comm->rank ? 0 : (int64_t)bytes;
+        x->step->messages += peer != comm->rank;
 
         char *mapped = hg_channel_peer_buffer(x->plan->channel, peer);
         const hg_array destination = mapped && x->lands_in_place ? target_of(x, peer) : message;

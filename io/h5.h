@@ -67,7 +67,8 @@ hg_status hg_h5_set_integer(hg_h5 *file, const char *path, const char *name, int
 hg_status hg_h5_set_real(hg_h5 *file, const char *path, const char *name, double value);
 hg_status hg_h5_set_text(hg_h5 *file, const char *path, const char *name, const char *text);
 
-/* Writes the context's timers as groups under /timings. A rank that lacks a timer counts as 0 s. */
+/* Writes the context's timers as groups under /timings. A rank that lacks a timer counts as 0 s.
+ * The counts of core/work.h go under /work. */
 hg_status hg_h5_write_timings(hg_h5 *file, const hg_comm *comm);
 
 /* ---- Reading. A missing, damaged or unsuitable file or dataset is HG_BAD_INPUT. ---- */

@@ -1,4 +1,5 @@
 #include "core/timers.h"
+#include "core/work.h"
 #include "io/h5.h"
 
 #include <string.h>
@@ -48,6 +49,27 @@ static hg_status write_all(hg_h5 *file, const hg_comm *comm, const hg_timer *tim
     }
 }
 
+/* Work is counted in collective calls, so all ranks have the same kinds in the same order. */
+static hg_status write_work(hg_h5 *file, const hg_comm *comm) {
+    int count = 0;
+    const hg_work *kinds = hg_counted_work(comm->context, &count);
+    int common = count;
+    HG_TRY(hg_allreduce(comm, &common, 1, MPI_INT, MPI_MIN));
+    for (int i = 0; i < common; i++) {
+        const hg_work *work = &kinds[i];
+        double sums[] = {work->flops, work->bytes, (double)work->messages};
+        char path[2 * HG_TIMER_PATH_BYTES];
+        snprintf(path, sizeof path, "/work/%s/level%d/%s_%dx%d", work->phase, work->level,
+                 work->name, work->bits, work->columns);
+        HG_TRY(hg_sum(comm, sums, HG_COUNT_OF(sums)));
+        HG_TRY(hg_h5_set_integer(file, path, "calls", work->calls));
+        HG_TRY(hg_h5_set_real(file, path, "bytes", sums[1]));
+        HG_TRY(sums[2] > 0 ? hg_h5_set_integer(file, path, "messages", (int64_t)sums[2])
+                           : hg_h5_set_real(file, path, "flops", sums[0]));
+    }
+    return HG_OK;
+}
+
 hg_status hg_h5_write_timings(hg_h5 *file, const hg_comm *comm) {
     int count = 0;
     const hg_timer *timers = hg_timers(comm->context, &count);
@@ -57,5 +79,5 @@ hg_status hg_h5_write_timings(hg_h5 *file, const hg_comm *comm) {
     if (status == HG_OK)
         status = write_all(file, comm, timers, count, written);
     hg_pool_release(&pool);
-    return status;
+    return status == HG_OK ? write_work(file, comm) : status;
 }

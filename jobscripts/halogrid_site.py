@@ -48,6 +48,8 @@ class Site:
     rails: str = ""
     sbatch_options: str = ""
     program: str = ""
+    latency_us: float = 3.0
+    bandwidth_gb_s: float = 25.0
 
     @property
     def node_ranks(self) -> int:

@@ -1,5 +1,7 @@
 #include "lattice/blas.h"
 
+#include "core/timers.h"
+
 #include <omp.h>
 
 enum { MAX_SCALARS = (HG_MAX_TERMS + 1) * HG_MAX_WIDTH };
@@ -15,6 +17,11 @@ hg_status hg_combine(const hg_combination *c) {
                             .copy_precision = c->copy.precision};
     for (int j = 0; j < c->count; j++)
         args.terms[j] = c->terms[j].data;
+    const size_t written = (1 + c->add) * hg_real_bytes(c->out.precision) +
+                           (c->copy.data ? hg_real_bytes(c->copy.precision) : 0);
+    hg_count_kernel(c->terms[0], "combine",
+                    c->count + (double)written / (double)hg_real_bytes(c->terms[0].precision), 0,
+                    c->factors ? 8.0 * c->count * c->out.components : 0);
     return HG_LAUNCH(c->terms[0].precision, hg_combine_terms, c->out.geometry->context, &args,
                      hg_field_quads(c->out), c->out.width);
 }
@@ -43,6 +50,8 @@ static hg_status sum_on_this_rank(hg_blas *blas, const hg_field *x, int count, h
                          .result = blas->dots};
     for (int j = 0; j < count; j++)
         args.x[j] = x[j].data;
+    hg_count_kernel(y, "dots", count + (x[count - 1].data != y.data), 0,
+                    8.0 * (count + 1) * y.components);
     return HG_LAUNCH(y.precision, hg_sum_dots, y.geometry->context, &args, hg_field_quads(y),
                      y.width);
 }
@@ -53,8 +62,14 @@ hg_status hg_dots_to_host(hg_blas *blas, const hg_field *x, int count, hg_field 
     const size_t values = (size_t)(count + 1) * (size_t)y.width;
     HG_TRY(sum_on_this_rank(blas, x, count, y));
     HG_TRY(hg_copy_and_wait(geometry->context, results, blas->dots, values * sizeof *results));
-    return geometry->split_directions ? hg_sum(geometry->comm, (double *)results, 2 * values)
-                                      : HG_OK;
+    if (!geometry->split_directions)
+        return HG_OK;
+    const double start = hg_now();
+    HG_TRY(hg_sum(geometry->comm, (double *)results, 2 * values));
+    hg_count_field_work(
+        y,
+        (hg_work){.name = "reduction", .messages = 1, .bytes = (double)(values * sizeof *results)});
+    return hg_timer_add(geometry->context, "reduction", 1, hg_now() - start);
 }
 
 hg_status hg_dots(hg_blas *blas, const hg_field *x, int count, hg_field y) {

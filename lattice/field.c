@@ -35,6 +35,23 @@ hg_status hg_field_create_pair(hg_pool *pool, hg_field shape, hg_field pair[2]) 
     return HG_OK;
 }
 
+void hg_count_field_work(hg_field field, hg_work work) {
+    work.level = field.geometry->level;
+    work.bits = 8 * (int)hg_real_bytes(field.precision);
+    work.columns = field.width;
+    work.calls = 1;
+    hg_count_work(field.geometry->context, work);
+}
+
+void hg_count_kernel(hg_field field, const char *name, double fields, double numbers,
+                     double flops) {
+    const double sites = hg_field_sites(field);
+    const double bytes = fields * (double)hg_field_bytes(field) +
+                         sites * numbers * 2 * (double)hg_real_bytes(field.precision);
+    hg_count_field_work(
+        field, (hg_work){.name = name, .flops = sites * field.width * flops, .bytes = bytes});
+}
+
 hg_status hg_field_zero(hg_field field) {
     return hg_zero(field.geometry->context, field.data, hg_field_bytes(field));
 }

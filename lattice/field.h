@@ -54,6 +54,13 @@ hg_status hg_field_create_pair(hg_pool *pool, hg_field shape, hg_field pair[2]);
 
 /* The rest is not collective. */
 
+/* Counts `work` for the field's level, precision and width. */
+void hg_count_field_work(hg_field field, hg_work work);
+
+/* Counts a kernel that moves `fields` such fields, and for each site reads `numbers` matrix
+ * elements in their precision and does `flops` on each column. */
+void hg_count_kernel(hg_field field, const char *name, double fields, double numbers, double flops);
+
 hg_status hg_field_zero(hg_field field);
 
 /* Uniform noise in (-amplitude, amplitude) that depends on the seed and step, the global site,

@@ -1,5 +1,7 @@
 #include "lattice/geometry.h"
 
+#include "core/timers.h"
+
 #include <string.h>
 
 struct hg_cached_exchange {
@@ -212,7 +214,7 @@ hg_status hg_geometry_exchange(hg_geometry *geometry, int parity, size_t site_by
     if (!entry) {
         HG_TRY(hg_agree(geometry->comm, HG_ALLOCATE(&geometry->pool, HG_HOST, entry, 1)));
         *entry = (struct hg_cached_exchange){geometry->exchanges, NULL, parity, site_bytes};
-        HG_TRY(create_exchange(geometry, entry));
+        HG_TIMED(geometry->context, "/connect", create_exchange(geometry, entry));
         geometry->exchanges = entry;
     }
     *exchange = entry->exchange;

@@ -23,6 +23,7 @@ typedef struct {
     hg_context *context;
     hg_pool pool;
     hg_grid grid;
+    int level; /* of multigrid, for the counts of work */
     hg_brick brick;
     unsigned split_directions; /* a bit per direction that leaves the rank */
     int parities;              /* 2, or 1 */

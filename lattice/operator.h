@@ -60,6 +60,7 @@ typedef struct {
     /* `ghosts` is NULL for sites that need none. */
     hg_status (*compute)(void *job, int first_site, int sites, const void *ghosts);
     void *job;
+    double numbers, flops; /* of a site with all its directions, as in hg_count_kernel */
 } hg_overlapped_hop;
 hg_status hg_overlap_hop(const hg_hop *hop, const hg_overlapped_hop *steps);
 

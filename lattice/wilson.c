@@ -54,7 +54,10 @@ static hg_status apply_hop(hg_operator *self, const hg_hop *hop) {
                             .sign = hop->dagger ? -1.0F : 1.0F}};
     const size_t site_bytes =
         2 * hg_real_bytes(out.precision) * HG_PROJECTED_COMPONENTS * (size_t)out.width;
-    return hg_overlap_hop(hop, &(hg_overlapped_hop){site_bytes, pack_halo, hop_sites, &job});
+    return hg_overlap_hop(
+        hop, &(hg_overlapped_hop){site_bytes, pack_halo, hop_sites, &job,
+                                  HG_HOP_NUMBERS + (hop->plain ? 0 : HG_CLOVER_NUMBERS),
+                                  HG_HOP_FLOPS + (hop->plain ? 0 : HG_CLOVER_FLOPS)});
 }
 
 static hg_status apply_diagonal(hg_operator *self, hg_field out, hg_field in, bool inverse) {
@@ -63,6 +66,7 @@ static hg_status apply_diagonal(hg_operator *self, hg_field out, hg_field in, bo
     const hg_wilson_diagonal_args args = {out.data, in.data,
                                           inverse ? matrices->inverse : matrices->clover,
                                           inverse ? 0 : 4 + wilson->mass};
+    hg_count_kernel(out, "diagonal", 2, HG_CLOVER_NUMBERS, HG_CLOVER_FLOPS);
     return HG_LAUNCH(out.precision, hg_wilson_diagonal, self->geometry->context, &args,
                      hg_field_sites(out), out.width);
 }

@@ -68,7 +68,9 @@ static hg_status apply_hop(hg_operator *self, const hg_hop *hop) {
                               : coarse->hop_shape}};
     const size_t site_bytes =
         2 * hg_real_bytes(out.precision) * (size_t)out.components * (size_t)out.width;
-    return hg_overlap_hop(hop, &(hg_overlapped_hop){site_bytes, pack_halo, hop_sites, &job});
+    const double numbers = (double)HG_DIRECTIONS * out.components * out.components;
+    return hg_overlap_hop(
+        hop, &(hg_overlapped_hop){site_bytes, pack_halo, hop_sites, &job, numbers, 8 * numbers});
 }
 
 static hg_status apply_diagonal(hg_operator *self, hg_field out, hg_field in, bool inverse) {
@@ -85,6 +87,8 @@ static hg_status apply_diagonal(hg_operator *self, hg_field out, hg_field in, bo
                                   .terms = 1,
                                   .beta = 1,
                                   .shape = hg_default_stencil_shape(out, 1)};
+    const double numbers = (double)out.components * out.components;
+    hg_count_kernel(out, "diagonal", 2, numbers, 8 * numbers);
     return HG_LAUNCH_LOW(out.precision, hg_stencil, self->geometry->context, &args,
                          hg_field_sites(out), out.width);
 }

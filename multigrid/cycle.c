@@ -41,11 +41,17 @@ static hg_status solve_or_replay(hg_cycle_level *c) {
     if (!c->graphs || context->detailed_timers)
         return solve_coarse(c);
     const hg_cycle_level *levels = c - c->index;
-    hg_graph *graph =
+    hg_cycle_graph *replay =
         &c->graphs[levels[1].fixed_steps * (HG_GCR_MAX_STEPS + 1) + levels[2].fixed_steps];
-    if (!*graph)
-        HG_TRY(hg_graph_capture(context, solve_coarse, c, graph));
-    return hg_graph_launch(context, *graph);
+    if (!replay->graph) {
+        HG_TRY(HG_ALLOCATE(c->pool, HG_HOST, replay->work, 1));
+        context->recording = replay->work;
+        const hg_status status = hg_graph_capture(context, solve_coarse, c, &replay->graph);
+        context->recording = NULL;
+        HG_TRY(status);
+    }
+    hg_count_recording(context, replay->work);
+    return hg_graph_launch(context, replay->graph);
 }
 
 /* S z = r is D (z, .) = (A r, 0), whose correction comes from the next level. */
@@ -55,11 +61,11 @@ static hg_status apply_cycle(void *self, hg_field z, hg_field r) {
     const hg_level *level = c->level;
     const hg_aggregates *aggregates = &level->aggregates;
     hg_context *context = z.geometry->context;
-    HG_TIMED_IN_DETAIL(context, "diagonal", level->op->diagonal(level->op, z, r, false));
-    HG_TIMED_IN_DETAIL(context, "restrict", hg_restrict(aggregates, level->basis, next->source, z));
-    HG_TIMED_IN_DETAIL(context, "coarse", solve_or_replay(next));
-    HG_TIMED_IN_DETAIL(context, "prolong", hg_prolong(aggregates, level->basis, z, next->solution));
-    HG_TIMED_IN_DETAIL(context, "smooth", smooth(c, z, r));
+    HG_TIMED(context, "diagonal", level->op->diagonal(level->op, z, r, false));
+    HG_TIMED(context, "restrict", hg_restrict(aggregates, level->basis, next->source, z));
+    HG_TIMED(context, hg_level_name(next->index), solve_or_replay(next));
+    HG_TIMED(context, "prolong", hg_prolong(aggregates, level->basis, z, next->solution));
+    HG_TIMED(context, "smooth", smooth(c, z, r));
     return HG_OK;
 }
 
@@ -75,16 +81,16 @@ static hg_status create_coarse_fields(hg_pool *pool, hg_blas *blas, int width, h
     HG_TRY(hg_field_create(pool, shape, &c->scratch));
     HG_TRY(hg_field_create_pair(pool, shape, c->source));
     HG_TRY(hg_field_create_pair(pool, shape, c->solution));
-    HG_TIMED(pool->context, "tune",
+    HG_TIMED(pool->context, "/tune",
              hg_tune_coarse_hop(&c->level->coarse, c->solution[0], c->scratch));
     return hg_gcr_create(pool, op, blas, c->scratch, c->index < c->plan->levels - 1 ? &cycle : NULL,
                          plan->dense ? 0 : HG_MIN(plan->max_steps, HG_GCR_MAX_STEPS), &c->solver);
 }
 
 /* GCR on the coarsest level takes too many steps to fix their number. */
-static void fix_steps(hg_cycle *cycle, const hg_multigrid_plan *plan) {
+static void fix_steps(hg_cycle *cycle, const hg_multigrid_plan *plan, bool on_gpu) {
     int first = plan->levels - 1;
-    if (!cycle->level[0].scratch.geometry->context->device.is_gpu || !plan->level[first].dense)
+    if (!on_gpu || !plan->level[first].dense)
         return;
     while (first > 1 && hg_volume(plan->level[first - 1].grid.ranks) == 1)
         cycle->level[--first].fixed_steps = 1;
@@ -97,7 +103,8 @@ hg_status hg_cycle_create(hg_pool *pool, hg_hierarchy *hierarchy, hg_blas *blas,
     *cycle = (hg_cycle){0};
     for (int index = 0; index < plan->levels; index++) {
         hg_cycle_level *c = &cycle->level[index];
-        *c = (hg_cycle_level){.plan = plan, .level = &hierarchy->level[index], .index = index};
+        *c = (hg_cycle_level){
+            .pool = pool, .plan = plan, .level = &hierarchy->level[index], .index = index};
         if (index == 0)
             c->scratch = hg_with_precision(scratch, plan->precision);
         else
@@ -107,15 +114,15 @@ hg_status hg_cycle_create(hg_pool *pool, hg_hierarchy *hierarchy, hg_blas *blas,
                                  HG_MIN(plan->level[index].smoothing_steps, HG_GCR_MAX_STEPS),
                                  &c->smoother));
     }
-    fix_steps(cycle, plan);
+    fix_steps(cycle, plan, pool->context->device.is_gpu);
     return HG_OK;
 }
 
 void hg_cycle_destroy(hg_cycle *cycle) {
     for (int i = 0; i < HG_COUNT_OF(cycle->graphs); i++) {
-        if (cycle->graphs[i])
-            hg_graph_destroy(cycle->level[0].scratch.geometry->context, cycle->graphs[i]);
-        cycle->graphs[i] = NULL;
+        if (cycle->graphs[i].graph)
+            hg_graph_destroy(cycle->level[0].pool->context, cycle->graphs[i].graph);
+        cycle->graphs[i].graph = NULL;
     }
 }
 

@@ -10,6 +10,12 @@
 #include "multigrid/hierarchy.h"
 
 typedef struct {
+    hg_graph graph;
+    hg_work_recording *work;
+} hg_cycle_graph;
+
+typedef struct {
+    hg_pool *pool;
     const hg_multigrid_plan *plan;
     hg_level *level;
     int index;
@@ -19,17 +25,18 @@ typedef struct {
     /* Coarse levels only. */
     hg_field source[2], solution[2];
     hg_gcr solver;
-    int fixed_steps;  /* 0 where the tolerance is tested at each step */
-    hg_graph *graphs; /* on the first level with fixed steps: by the steps of levels 1 and 2 */
+    int fixed_steps; /* 0 where the tolerance is tested at each step */
+    hg_cycle_graph
+        *graphs; /* on the first level with fixed steps: by the steps of levels 1 and 2 */
 } hg_cycle_level;
 
 typedef struct {
     hg_cycle_level level[HG_MAX_LEVELS];
-    hg_graph graphs[(HG_GCR_MAX_STEPS + 1) * (HG_GCR_MAX_STEPS + 1)];
+    hg_cycle_graph graphs[(HG_GCR_MAX_STEPS + 1) * (HG_GCR_MAX_STEPS + 1)];
 } hg_cycle;
 
-/* `scratch` is a fine field of the block's width, of at least the plan's precision. The cycle must
- * not move. */
+/* `scratch` is a fine field of the block's width, of at least the plan's precision. The cycle and
+ * `pool` must not move. */
 hg_status hg_cycle_create(hg_pool *pool, hg_hierarchy *hierarchy, hg_blas *blas, hg_field scratch,
                           hg_cycle *cycle);
 

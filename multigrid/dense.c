@@ -92,5 +92,7 @@ hg_status hg_dense_solve(const void *inverse, hg_field x, hg_field rhs) {
                                   .terms = sites,
                                   .beta = 1,
                                   .shape = hg_default_stencil_shape(x, sites)};
+    const double numbers = (double)sites * x.components * x.components;
+    hg_count_kernel(x, "dense_solve", 2, numbers, 8 * numbers);
     return HG_LAUNCH_LOW(x.precision, hg_stencil, x.geometry->context, &args, sites, x.width);
 }

@@ -64,13 +64,13 @@ hg_status hg_gcr_step(hg_gcr *gcr) {
     const hg_field direction = gcr->directions[gcr->steps];
     /* Inputs keep the first residual's norm, which keeps them in the range of 16 bits. */
     const hg_field input = preconditioner->apply ? gcr->input : direction;
-    HG_TIMED_IN_DETAIL(context, "update",
-                       gcr->steps == 0 ? hg_field_copy(input, hg_gcr_residual(gcr))
-                                       : update_residual(gcr, input));
+    HG_TIMED(context, "update",
+             gcr->steps == 0 ? hg_field_copy(input, hg_gcr_residual(gcr))
+                             : update_residual(gcr, input));
     if (preconditioner->apply)
         HG_TRY(preconditioner->apply(preconditioner->self, direction, input));
-    HG_TIMED_IN_DETAIL(context, "operator", find_image(gcr, image, direction));
-    HG_TIMED_IN_DETAIL(context, "dots", minimize(gcr, image));
+    HG_TIMED(context, "operator", find_image(gcr, image, direction));
+    HG_TIMED(context, "dots", minimize(gcr, image));
     return HG_OK;
 }
 
@@ -104,7 +104,7 @@ static hg_status check_tolerance(const hg_gcr *gcr, double tolerance, bool first
 }
 
 hg_status hg_gcr_solve(hg_gcr *gcr, hg_field x, bool add, double tolerance, int steps) {
-    double goals2[HG_MAX_WIDTH];
+    double goals2[HG_MAX_WIDTH] = {0};
     bool met = false;
     gcr->steps = 0;
     for (int taken = 0; taken < steps && !met; taken++) {

@@ -22,6 +22,7 @@ static hg_status create_next_level(hg_hierarchy *h, int index) {
     hg_geometry *fine = level->op->geometry;
     next->op = &next->coarse.base;
     HG_TRY(hg_geometry_create(fine->comm, &plan->grid, &next->geometry));
+    next->geometry.level = index + 1;
     HG_TRY(hg_aggregates_create(&h->pool, fine, &next->geometry, &level->aggregates));
     return hg_coarse_create(&h->pool, &next->geometry, plan->components, h->plan.precision,
                             &next->coarse);
@@ -116,9 +117,8 @@ static hg_status coarsen(builder *b, int index) {
 }
 
 static hg_status coarsen_all(builder *b) {
-    static const char *const NAMES[HG_MAX_LEVELS - 1] = {"level0", "level1", "level2"};
-    for (int index = 0; index < HG_MIN(b->hierarchy->plan.levels, HG_MAX_LEVELS) - 1; index++) {
-        HG_TIMED(b->scratch.context, NAMES[index], coarsen(b, index));
+    for (int index = 0; index < b->hierarchy->plan.levels - 1; index++) {
+        HG_TIMED(b->scratch.context, hg_level_name(index), coarsen(b, index));
         hg_pool_release(&b->scratch);
     }
     return HG_OK;

@@ -20,7 +20,6 @@ struct krylov {
     hg_status (*step)(krylov *k, double *norms2);
     hg_operator *op;
     hg_blas *blas;
-    hg_pool pool;
     hg_field field[FIELDS];
     int width;
     bool fresh; /* the next step starts a new Krylov space */
@@ -114,8 +113,8 @@ static hg_status cg_step(krylov *k, double *norms2) {
 
 static hg_status advance(hg_method *self, hg_progress *progress) {
     krylov *k = (krylov *)self;
-    double peaks2[HG_MAX_WIDTH];
-    double unscale[HG_MAX_WIDTH];
+    double peaks2[HG_MAX_WIDTH] = {0};
+    double unscale[HG_MAX_WIDTH] = {0};
     k->fresh |= progress->total == 0;
     for (int c = 0; c < k->width; c++) {
         if (k->fresh)
@@ -145,30 +144,22 @@ static hg_status advance(hg_method *self, hg_progress *progress) {
     return progress->finite ? hg_scale(k->blas, progress->x, true, unscale, k->field[X]) : HG_OK;
 }
 
-static void destroy(hg_method *self) {
-    hg_pool_release(&((krylov *)self)->pool);
-}
-
 hg_status hg_krylov_method(hg_solver *solver, hg_method **method) {
     hg_operator *op = &solver->wilson->base;
     const hg_solver_options *options = &solver->options;
     const hg_field shape = hg_with_precision(solver->residual, HG_SINGLE);
     const bool is_cg = options->method == HG_CG;
-    hg_pool pool = {.context = op->geometry->context};
     krylov *k = NULL;
-    const hg_status allocated = HG_ALLOCATE(&pool, HG_HOST, k, 1);
-    if (k)
-        *k = (krylov){.base = {.advance = advance, .destroy = destroy, .patience = PATIENCE},
-                      .step = is_cg ? cg_step : bicgstab_step,
-                      .op = op,
-                      .blas = &solver->blas,
-                      .field = {[SCRATCH] = shape},
-                      .pool = pool,
-                      .width = shape.width};
-    *method = k ? &k->base : NULL;
-    HG_TRY(hg_agree(op->geometry->comm, allocated));
+    HG_TRY(hg_agree(op->geometry->comm, HG_ALLOCATE(&solver->pool, HG_HOST, k, 1)));
+    *k = (krylov){.base = {.advance = advance, .patience = PATIENCE},
+                  .step = is_cg ? cg_step : bicgstab_step,
+                  .op = op,
+                  .blas = &solver->blas,
+                  .field = {[SCRATCH] = shape},
+                  .width = shape.width};
+    *method = &k->base;
     for (int i = 0; i < (is_cg ? SHADOW : SCRATCH); i++)
-        HG_TRY(hg_field_create(&k->pool, shape, &k->field[i]));
+        HG_TRY(hg_field_create(&solver->pool, shape, &k->field[i]));
     /* With the usual choice, the source, a point source breaks down at the second step. */
     return is_cg ? HG_OK : hg_field_randomize(k->field[SHADOW], options->seed, HG_MAX_LEVELS, 1);
 }

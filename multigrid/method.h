@@ -25,6 +25,7 @@ struct hg_method {
     hg_status (*shift)(hg_method *self, double mass_change);
     /* Optional. Changes to slower and safer settings; HG_NUMERICAL if it has none left. */
     hg_status (*recover)(hg_method *self);
+    /* Optional. Frees what is not in the solver's pool. */
     void (*destroy)(hg_method *self);
     int patience; /* iterations without progress that count as a stall */
 };

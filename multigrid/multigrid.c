@@ -5,7 +5,6 @@
 #include "multigrid/method.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* Single precision follows the true residual over about this reduction. */
 static const double TRUSTED_REDUCTION = 1e-5;
@@ -57,7 +56,7 @@ static hg_status advance(hg_method *self, hg_progress *progress) {
     multigrid *m = (multigrid *)self;
     hg_gcr *gcr = &m->gcr;
     const int width = progress->x.width;
-    double scales[HG_MAX_WIDTH];
+    double scales[HG_MAX_WIDTH] = {0};
     for (int c = 0; c < width; c++)
         scales[c] = progress->norms2[c] > 0 ? HG_WORKING_NORM / sqrt(progress->norms2[c]) : 0;
     HG_TRY(hg_scale(m->blas, hg_gcr_residual(gcr), false, scales, progress->residual));
@@ -97,24 +96,21 @@ static hg_status shift(hg_method *self, double mass_change) {
 
 static void destroy(hg_method *self) {
     tear_down((multigrid *)self);
-    free(self);
 }
 
 hg_status hg_multigrid_method(hg_solver *solver, hg_method **method) {
     hg_operator *op = &solver->wilson->base;
     const hg_solver_options *options = &solver->options;
     hg_context *context = op->geometry->context;
-    multigrid *m = calloc(1, sizeof *m);
-    *method = m ? &m->base : NULL;
-    if (m)
-        *m = (multigrid){.base = {advance, shift, recover, destroy, 3 * options->plan.restart},
-                         .op = op,
-                         .blas = &solver->blas,
-                         .scratch = hg_with_precision(solver->residual, HG_SINGLE),
-                         .options = *options,
-                         .pool = {.context = context}};
-    HG_TRY(hg_agree(op->geometry->comm,
-                    m ? HG_OK : hg_fail(context, HG_SYSTEM, "out of host memory")));
+    multigrid *m = NULL;
+    HG_TRY(hg_agree(op->geometry->comm, HG_ALLOCATE(&solver->pool, HG_HOST, m, 1)));
+    *m = (multigrid){.base = {advance, shift, recover, destroy, 3 * options->plan.restart},
+                     .op = op,
+                     .blas = &solver->blas,
+                     .scratch = hg_with_precision(solver->residual, HG_SINGLE),
+                     .options = *options,
+                     .pool = {.context = context}};
+    *method = &m->base;
     const int depth = hg_timer_depth(context);
     const hg_status status = set_up(m);
     if (status != HG_NUMERICAL)

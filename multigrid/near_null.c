@@ -59,7 +59,7 @@ static hg_status relax_by_gcr(hg_gcr *gcr, hg_field x, int steps) {
 
 static hg_status relax(hg_pool *pool, hg_operator *op, hg_blas *blas, hg_field x, hg_field scratch,
                        int steps, double relaxation) {
-    hg_gcr gcr;
+    hg_gcr gcr = {0};
     if (relaxation == 0)
         HG_TRY(hg_gcr_create(pool, op, blas, hg_with_parity(scratch, 0), NULL, GCR_STEPS, &gcr));
     double change = 1;

@@ -201,3 +201,8 @@ void hg_make_plan_safe(hg_multigrid_plan *plan) {
         plan->level[i].tolerance /= 2;
     }
 }
+
+const char *hg_level_name(int index) {
+    static const char *const NAMES[HG_MAX_LEVELS] = {"level0", "level1", "level2", "level3"};
+    return NAMES[index];
+}

@@ -42,6 +42,9 @@ hg_status hg_plan_multigrid(hg_context *context, const hg_grid *grid, bool on_gp
 /* Trades speed and memory for robustness, after a stall. */
 void hg_make_plan_safe(hg_multigrid_plan *plan);
 
+/* "level0" and so on, for timers. */
+const char *hg_level_name(int index);
+
 /* Logs a line per level. */
 void hg_log_plan(const hg_context *context, const hg_multigrid_plan *plan);
 

@@ -37,7 +37,7 @@ hg_status hg_solver_create(hg_wilson *wilson, const hg_solver_options *options, 
 }
 
 void hg_solver_destroy(hg_solver *solver) {
-    if (solver->method)
+    if (solver->method && solver->method->destroy)
         solver->method->destroy(solver->method);
     solver->method = NULL;
     hg_pool_release(&solver->pool);

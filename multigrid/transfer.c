@@ -1,5 +1,7 @@
 #include "multigrid/transfer.h"
 
+#include "core/timers.h"
+
 #include <string.h>
 
 static bool gathers(const hg_aggregates *aggregates) {
@@ -107,6 +109,8 @@ hg_status hg_restrict_locally(const hg_aggregates *aggregates, hg_field basis,
     hg_transfer_args args = describe(aggregates, basis, fine, coarse);
     args.face = face;
     args.add = add;
+    const double numbers = face ? 0 : (double)fine.components * args.vectors;
+    hg_count_kernel(fine, face ? "partial_restrict" : "restrict", !face, numbers, 8 * numbers);
     if (suits_tensor_cores(&args, fine))
         return HG_DISPATCH(
             context, HG_SYSTEM,
@@ -121,8 +125,12 @@ hg_status hg_restrict(const hg_aggregates *aggregates, hg_field basis, const hg_
     for (int p = 0; gathers(aggregates) && p < parities; p++)
         HG_TRY(hg_field_zero(coarse[p]));
     HG_TRY(hg_restrict_locally(aggregates, basis, coarse, fine, 0, false));
-    for (int p = 0; p < parities; p++)
-        HG_TRY(hg_merge_coarse_parts(aggregates, coarse[p].data, hg_field_bytes(coarse[p])));
+    for (int p = 0; gathers(aggregates) && p < parities; p++) {
+        const size_t bytes = hg_field_bytes(coarse[p]);
+        hg_count_field_work(coarse[p],
+                            (hg_work){.name = "gather", .messages = 1, .bytes = (double)bytes});
+        HG_TRY(hg_merge_coarse_parts(aggregates, coarse[p].data, bytes));
+    }
     return HG_OK;
 }
 
@@ -130,6 +138,8 @@ hg_status hg_prolong(const hg_aggregates *aggregates, hg_field basis, hg_field f
                      const hg_field coarse[2]) {
     hg_context *context = fine.geometry->context;
     const hg_transfer_args args = describe(aggregates, basis, fine, coarse);
+    const double numbers = (double)fine.components * args.vectors;
+    hg_count_kernel(fine, "prolong", 1, numbers, 8 * numbers);
     if (suits_tensor_cores(&args, fine))
         return HG_DISPATCH(
             context, HG_SYSTEM,
@@ -140,7 +150,9 @@ hg_status hg_prolong(const hg_aggregates *aggregates, hg_field basis, hg_field f
 
 /* A bitwise OR is exact, and serves every precision. */
 static hg_status merge_words(const hg_comm *comm, void *host, size_t bytes) {
-    return hg_allreduce(comm, host, bytes / sizeof(uint64_t), MPI_UINT64_T, MPI_BOR);
+    const double start = hg_now();
+    HG_TRY(hg_allreduce(comm, host, bytes / sizeof(uint64_t), MPI_UINT64_T, MPI_BOR));
+    return hg_timer_add(comm->context, "reduction", 1, hg_now() - start);
 }
 
 static hg_status merge_through_host(hg_pool *pool, const hg_comm *comm, void *data, size_t bytes) {

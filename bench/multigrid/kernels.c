@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { COLUMNS = 12, FINE_FLOPS = 1824, ROUNDS = 5 };
+enum { COLUMNS = 12, FINE_FLOPS = HG_HOP_FLOPS + HG_CLOVER_FLOPS, ROUNDS = 5 };
 
 typedef struct {
     hg_operator *op;

@@ -11,6 +11,9 @@
  * then the 15 below it, by rows. A block's rows are 2 colour + (spin & 1). */
 enum { HG_HOP_NUMBERS = 72, HG_BLOCK_NUMBERS = 18, HG_CLOVER_NUMBERS = 2 * HG_BLOCK_NUMBERS };
 
+/* Per site and column, as usually counted. */
+enum { HG_HOP_FLOPS = 1320, HG_CLOVER_FLOPS = 504 };
+
 /* A halo site is a plain array of [3 colours][2 spins][column]. */
 enum { HG_PROJECTED_COMPONENTS = 6 };
 

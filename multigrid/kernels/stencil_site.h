@@ -32,20 +32,22 @@ HG_SITE bool stencil_skips(const hg_stencil_args *a, int64_t site) {
     return a->site_filter && !(a->site_filter[site] & a->directions);
 }
 
-/* The site data that a term multiplies, or NULL if the term is left out. */
-HG_SITE const stored *stencil_input(const hg_stencil_args *a, int64_t site, int term, int width) {
+/* Finds the site data that a term multiplies. False if the term is left out. */
+HG_SITE bool stencil_input(const hg_stencil_args *a, int64_t site, int term, int width,
+                           const stored **in) {
     int64_t source = a->terms == 1 ? site : term;
     const void *data = a->in;
     if (a->neighbours) {
         source = a->neighbours[site * HG_DIRECTIONS + term];
         if (source < 0 || !(a->directions >> term & 1))
-            return NULL;
+            return false;
         if (source >= a->in_sites) {
             source -= a->in_sites;
             data = a->ghosts;
         }
     }
-    return (const stored *)data + source * a->order * width;
+    *in = (const stored *)data + source * a->order * width;
+    return true;
 }
 
 /* Four rows of the product, over every term_parts-th term and every segments-th quad. */
@@ -56,8 +58,8 @@ HG_SITE void stencil_rows(const hg_stencil_args *a, int64_t site, int row_quad, 
     quad_sum sum;
     sum_start(&sum);
     for (int term = first_term; term < a->terms; term += term_parts) {
-        const stored *in = stencil_input(a, site, term, width);
-        if (!in)
+        const stored *in = NULL;
+        if (!stencil_input(a, site, term, width, &in))
             continue;
         const stored *rows = (const stored *)a->matrices +
                              ((site * a->terms + term) * quads + row_quad) * 4 * a->order;

@@ -26,8 +26,8 @@ static __global__ void __launch_bounds__(max_warps(row_tiles) * WARP, row_tiles 
     for (int term = threadIdx.z; term < a.terms; term += blockDim.z) {
         const uint4 *matrix =
             (const uint4 *)a.matrices + ((int64_t)site * a.terms + term) * 4 * quads * quads;
-        const stored *in = stencil_input(&a, site, term, width);
-        if (!in)
+        const stored *in = NULL;
+        if (!stencil_input(&a, site, term, width, &in))
             continue;
 #pragma unroll(order ? order / 16 : 1)
         for (int first = 0; first < quads; first += 4) {

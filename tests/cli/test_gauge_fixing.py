@@ -36,8 +36,14 @@ class GaugeFixing(support.Case):
             fixed, result = self.compute(f"gauge.fix={gauge}")
             theta, functional = result["gauge/fixing/theta"], result["gauge/fixing/functional"]
             self.assertLess(qcd.theta(fixed, axes), 1e-14)
-            np.testing.assert_allclose(theta[[0, -1]], [qcd.theta(links, axes), qcd.theta(fixed, axes)], rtol=1e-6)
-            self.assertAlmostEqual(functional[-1], np.einsum("...ii", fixed[..., :axes, :, :]).real.mean() / 3, places=12)
+            np.testing.assert_allclose(
+                theta[[0, -1]], [qcd.theta(links, axes), qcd.theta(fixed, axes)], rtol=1e-6
+            )
+            self.assertAlmostEqual(
+                functional[-1],
+                np.einsum("...ii", fixed[..., :axes, :, :]).real.mean() / 3,
+                places=12,
+            )
             self.assertGreater(functional[-1], 0.8)
             self.assertAlmostEqual(qcd.plaquette(fixed), qcd.plaquette(links), places=13)
             for name in ("source0/mesons/point/q0q0", "source0/nucleon/point/q0"):
@@ -49,7 +55,9 @@ class GaugeFixing(support.Case):
             expected = self.compute(*settings)[1]["gauge/fixing/theta"]
             for grid, ranks in (("3 1 1 1", 3), ("1 1 1 3", 3), ("1 2 1 2", 4)):
                 result = self.compute(*settings, f"lattice.ranks={grid}", ranks=ranks)[1]
-                np.testing.assert_allclose(result["gauge/fixing/theta"][:12], expected[:12], rtol=1e-6)
+                np.testing.assert_allclose(
+                    result["gauge/fixing/theta"][:12], expected[:12], rtol=1e-6
+                )
                 self.assertLessEqual(result["gauge/fixing/theta"][-1], 1e-14)
 
     def test_running_out_of_iterations_is_an_error(self):
@@ -62,7 +70,8 @@ class GaugeFixing(support.Case):
     def test_coulomb_functionals_match_milc(self):
         """The values are from MILC's test logs."""
         for name, expected in (("milc_l4444.milc", 0.894051297), ("milc_l4448.milc", 0.862916112)):
-            self.write(f"[run]\ntask = gauge\n[gauge]\nfile = {support.DATA / 'gauge' / name}\nfix = coulomb\n")
+            path = support.DATA / "gauge" / name
+            self.write(f"[run]\ntask = gauge\n[gauge]\nfile = {path}\nfix = coulomb\n")
             self.run_job(overwrite=True)
             functional = support.datasets(self.directory / "job.h5")["gauge/fixing/functional"]
             self.assertAlmostEqual(functional[-1], expected, delta=1e-6)

@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from .correlators import correlator_section
 from .gantt import schedule_sections
 from .page import Section, to_csv, to_html, to_terminal
+from .projection import can_project, model_section, network_of
 from .results import ReportError, Result, read_result
 from .scaling import scaling_section
 
@@ -83,11 +84,19 @@ def report(options: argparse.Namespace) -> None:
             raise ReportError(f"{output} is an HDF5 file, and was kept. Choose another name")
     paths = {path.resolve(): path for path in options.results}.values()
     results = [read_result(path) for path in paths]
+    network = network_of(options.site) if options.site else None
     sections = [
-        scaling_section([result for result in results if result.task == task], options.phase)
+        scaling_section(
+            [result for result in results if result.task == task],
+            options.phase,
+            network,
+            options.max_ranks,
+        )
         for task in sorted({result.task for result in results})
     ]
     points = [row for section in sections for row in section.table]
+    if network and can_project(base := min(results, key=lambda result: result.ranks)):
+        sections.append(model_section(base, network, options.max_ranks))
     if solved := [result for result in results if result.pions]:
         sections.append(correlator_section(solved, options.fit))
     if solved := [result for result in results if result.histories]:
@@ -115,6 +124,8 @@ def main() -> int:
     parser.add_argument(
         "--fit", type=fit_window, metavar="FIRST:LAST", help="times of the mass fit"
     )
+    parser.add_argument("--site", type=Path, help="adds a model of scaling on this site's network")
+    parser.add_argument("--max-ranks", type=int, default=1024, help="how far the model goes")
     try:
         report(parser.parse_args())
     except (ReportError, OSError) as error:

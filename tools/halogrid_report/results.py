@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 Reals = NDArray[np.float64]
 FORMAT_VERSION = 1
+WAITS = {"halo_wait": "halo waits", "reduction": "reductions", "wait": "transposes"}
 
 
 class ReportError(Exception):
@@ -21,6 +22,19 @@ class ReportError(Exception):
 class Timing:
     mean: float
     most: float
+
+
+@dataclass(frozen=True)
+class Work:
+    """One kind of kernel or message. Calls are those of a rank, and the rest is over all ranks."""
+
+    level: int
+    name: str
+    bits: int
+    columns: int
+    calls: int
+    volume: float  # bytes
+    messages: int
 
 
 @dataclass(frozen=True)
@@ -36,10 +50,22 @@ class Result:
     iterations: int  # summed over the solves of blocks of right-hand sides
     histories: dict[str, Reals]  # the residual after each iteration, by solve
     pions: dict[str, Reals]  # at momentum 0, averaged over sources, by sink and quarks
+    grid: tuple[int, ...]
+    solve_work: list[Work]
+    fft: dict[str, str]  # the attributes of /fft
 
     @property
     def volume(self) -> int:
         return math.prod(self.shape)
+
+    def waiting(self, phase: str, kind: str = "") -> float:
+        """The ranks' mean time on one kind of WAITS inside a phase, or on all kinds."""
+        return sum(
+            timing.mean
+            for name, timing in self.timings.items()
+            if name.startswith(f"{phase}/")
+            and name.rpartition("/")[2] in ([kind] if kind else WAITS)
+        )
 
 
 def text_of(value: object) -> str:
@@ -65,6 +91,23 @@ def read_timings(group: h5py.Group) -> dict[str, Timing]:
         for name in names
         if "max" in group[name].attrs
     }
+
+
+def read_solve_work(file: h5py.File) -> list[Work]:
+    return [
+        Work(
+            int(level.removeprefix("level")),
+            match[1],
+            int(match[2]),
+            int(match[3]),
+            int(kind.attrs["calls"]),
+            float(kind.attrs["bytes"]),
+            int(kind.attrs.get("messages", 0)),
+        )
+        for level, kinds in file.get("work/solve", {}).items()
+        for name, kind in kinds.items()
+        if (match := re.fullmatch(r"(\w+)_(\d+)x(\d+)", name))
+    ]
 
 
 def read_shape(file: h5py.File, settings: dict[str, str]) -> tuple[int, ...]:
@@ -110,6 +153,11 @@ def read_open_file(path: Path, file: h5py.File) -> Result:
         ),
         histories={solve.name[1:]: solve["history"][:] for solve in solves if "history" in solve},
         pions=read_pions(file, sources),
+        grid=tuple(int(extent) for extent in file.attrs.get("process_grid", ())),
+        solve_work=read_solve_work(file),
+        fft={name: text_of(value) for name, value in file["fft"].attrs.items()}
+        if "fft" in file
+        else {},
     )
 
 

@@ -6,8 +6,10 @@ from statistics import median
 import numpy as np
 from matplotlib.axes import Axes
 
+from .model import Network
 from .page import Cell, Section
-from .results import ReportError, Result, differences
+from .projection import can_project, project
+from .results import WAITS, ReportError, Result, differences
 
 GOOD_EFFICIENCY = 0.7
 MAY_DIFFER = (
@@ -29,20 +31,24 @@ class Point:
     def times(self, phase: str) -> list[float]:
         return [run.timings[phase].most if phase in run.timings else 0 for run in self.runs]
 
+    @property
+    def typical(self) -> Result:
+        return sorted(self.runs, key=lambda run: run.timings["total"].most)[
+            (len(self.runs) - 1) // 2
+        ]
+
     def mean_time(self, phase: str) -> float:
         """Over the ranks of the median run; unlike maxima or medians, these add up to a total."""
-        runs = sorted(self.runs, key=lambda run: run.timings["total"].most)
-        timings = runs[(len(runs) - 1) // 2].timings
+        timings = self.typical.timings
         return timings[phase].mean if phase in timings else 0
 
     def imbalance(self) -> float:
         """The slowest ranks' excess over the mean in the innermost phases, as a share of it."""
-        timings = [
-            timing
-            for run in self.runs
-            for name, timing in run.timings.items()
-            if name != "total" and not any(other.startswith(f"{name}/") for other in run.timings)
-        ]
+        timings = []
+        for run in self.runs:
+            names = [name for name in run.timings if name.rpartition("/")[2] not in WAITS]
+            parents = {name.rpartition("/")[0] for name in names} | {"total"}
+            timings += [run.timings[name] for name in names if name not in parents]
         mean = sum(timing.mean for timing in timings)
         return sum(timing.most for timing in timings) / mean - 1 if mean else 0.0
 
@@ -90,6 +96,28 @@ def label_ranks(plot: Axes, ranks: list[int]) -> None:
     plot.legend()
 
 
+def plot_model(section: Section, points: list[Point], network: Network, most_ranks: int) -> None:
+    base = points[0].typical
+    phase = "solve" if base.task == "propagator" else "fft"
+    rows = project(base, network, most_ranks)
+    ranks = np.array([row["ranks"] for row in rows], int)
+    seconds = np.array([row["model_seconds"] for row in rows], float)
+    measured = np.array([median(point.times(phase)) for point in points])
+    counts = np.array([point.first.ranks for point in points])
+    cost = measured[0] * base.ranks
+    plots = section.add_plots(f"Time ({phase}) and its model, seconds", "Efficiency and its model")
+    curves = [(measured, seconds), (cost / measured / counts, cost / seconds / ranks)]
+    for plot, (found, modelled) in zip(plots, curves, strict=True):
+        plot.plot(counts, found, "o-", label="measured")
+        plot.plot(ranks, modelled, "s:", fillstyle="none", label="model")
+        label_ranks(plot, [int(count) for count in ranks[:: 1 + len(ranks) // 8]])
+    plots[0].set_yscale("log")
+    plots[1].set_ylim(bottom=0)
+    section.notes.append(
+        f"The model is no measurement. It assumes {network}, and a device for each rank."
+    )
+
+
 def plot_curves(section: Section, points: list[Point], phase: str) -> None:
     ranks = [point.first.ranks for point in points]
     seconds, speedup, efficiency = (
@@ -117,8 +145,17 @@ def plot_curves(section: Section, points: list[Point], phase: str) -> None:
 
 def plot_breakdown(section: Section, points: list[Point]) -> None:
     names = {name for point in points for name in point.first.timings if "/" not in name}
-    phases = sorted(names - {"total"}, key=lambda name: -points[0].mean_time(name))[:8]
-    parts = {phase: np.array([point.mean_time(phase) for point in points]) for phase in phases}
+    phases = sorted(names - {"total"}, key=lambda name: -points[0].mean_time(name))[:6]
+    parts = {
+        phase: np.array([point.mean_time(phase) - point.typical.waiting(phase) for point in points])
+        for phase in phases
+    }
+    for kind, label in WAITS.items():
+        waits = np.array(
+            [sum(point.typical.waiting(phase, kind) for phase in phases) for point in points]
+        )
+        if waits.any():
+            parts[label] = waits
     totals = np.array([point.mean_time("total") for point in points])
     parts["other"] = np.maximum(totals - sum(parts.values()), 0)
     plots = section.add_plots("Phases, seconds", "Phases, share of the time")
@@ -133,7 +170,9 @@ def plot_breakdown(section: Section, points: list[Point]) -> None:
     plots[1].legend(loc="upper left", bbox_to_anchor=(1, 1))
 
 
-def scaling_section(results: list[Result], phase: str) -> Section:
+def scaling_section(
+    results: list[Result], phase: str, network: Network | None, most_ranks: int
+) -> Section:
     for result in results:
         if phase not in result.timings or result.timings[phase].most <= 0:
             raise ReportError(f"{result.path} has no phase {phase}: {' '.join(result.timings)}")
@@ -157,4 +196,14 @@ def scaling_section(results: list[Result], phase: str) -> Section:
             section.notes.append("Sizes differ, so the speed-up is that of the time per site.")
         plot_curves(section, points, phase)
     plot_breakdown(section, points)
+    if (
+        network
+        and len({result.shape for result in results}) == 1
+        and can_project(points[0].typical)
+    ):
+        plot_model(section, points, network, most_ranks)
+    elif network:
+        section.warnings.append(
+            "there is no model for this: it needs one size of propagator or fft"
+        )
     return section

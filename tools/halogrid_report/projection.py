@@ -1,0 +1,71 @@
+"""Takes one measured run to other rank counts, by the model."""
+
+import math
+from pathlib import Path
+
+from halogrid_site import JobError, read_site
+
+from . import model
+from .model import Network
+from .page import Cell, Section, Table
+from .results import ReportError, Result
+
+
+def network_of(site_file: Path) -> Network:
+    try:
+        site = read_site(site_file)
+    except JobError as error:
+        raise ReportError(str(error)) from error
+    if site.bandwidth_gb_s == 0:
+        raise ReportError(f"{site_file}: bandwidth_gb_s must be above 0")
+    return Network(1e-6 * site.latency_us, 1e9 * site.bandwidth_gb_s)
+
+
+def can_project(result: Result) -> bool:
+    return bool(result.solve_work) or (result.task == "fft" and "field.shape" in result.settings)
+
+
+def solve_row(base: Result, ranks: int, network: Network) -> dict[str, Cell] | None:
+    layouts = (model.lay_out_levels(base, grid) for grid in model.process_grids(base.shape, ranks))
+    options = [
+        (model.solve_seconds(base, levels, network), levels[0]) for levels in layouts if levels
+    ]
+    if not options:
+        return None
+    parts, fine = min(options, key=lambda option: sum(option[0].values()))
+    grid = "x".join(map(str, fine.grid))
+    return {"ranks": ranks, "grid": grid, "model_seconds": sum(parts.values()), **parts}
+
+
+def fft_row(base: Result, ranks: int, network: Network) -> dict[str, Cell] | None:
+    number_bytes = 8 if base.settings.get("fft.precision") == "single" else 16
+    busy = base.timings["fft"].mean - base.waiting("fft")
+    alone = busy * base.ranks / (1 + sum(extent > 1 for extent in base.grid) / 3)
+    repeats = int(base.settings["fft.repeat"])
+    seconds, grid = model.fft_seconds(base.shape, number_bytes, ranks, alone / repeats, network)
+    if not grid:
+        return None
+    gflops = 5e-9 * base.volume * math.log2(base.volume) / seconds
+    return {
+        "ranks": ranks,
+        "grid": "x".join(map(str, grid)),
+        "model_seconds": repeats * seconds,
+        "gflops": gflops,
+    }
+
+
+def project(base: Result, network: Network, most_ranks: int) -> Table:
+    """From the run's own rank count, doubling; counts without a process grid are left out."""
+    row_of = fft_row if base.task == "fft" else solve_row
+    counts = [
+        base.ranks << doublings
+        for doublings in range(max(1, (most_ranks // base.ranks).bit_length()))
+    ]
+    return [row for ranks in counts if (row := row_of(base, ranks, network))]
+
+
+def model_section(base: Result, network: Network, most_ranks: int) -> Section:
+    section = Section(f"Model, not measured: {base.path.name} on more ranks")
+    section.table = project(base, network, most_ranks)
+    section.notes.append(f"It assumes {network}, and the kernel rates and iterations of that run.")
+    return section
