@@ -11,7 +11,7 @@ typedef struct hg_search_job {
     uint32_t fingerprint; /* of the problem, so that a checkpoint serves no other */
     bool resumes;         /* set by hg_search_job_check */
 
-    /* Collective. Makes the tree, and may give a new search its first incumbent. */
+    /* Collective. Makes the tree, and may give the search an incumbent. */
     hg_status (*prepare)(hg_job *job, hg_search *search, hg_tree *tree);
     /* Collective. Logs and writes the task's own results. */
     hg_status (*write)(hg_job *job, const hg_search *search, bool is_finished);

@@ -19,8 +19,7 @@ static hg_status prepare(hg_job *job, hg_search *search, hg_tree *tree) {
     if (self->instance.count > 1)
         hg_log(job->context, "the file holds %d instances; this is flowshop.index = %d",
                self->instance.count, job->config->flowshop.index);
-    if (!self->search.resumes)
-        HG_TRY(hg_flowshop_guess(job->comm, &self->shop, job->config->run.seed, search));
+    HG_TRY(hg_flowshop_guess(job->comm, &job->pool, &self->shop, job->config->run.seed, search));
     if (search->has_order)
         hg_log(job->context, "starting from a makespan of %d", search->limit);
     return hg_agree(job->comm, hg_flowshop_tree(&job->pool, &self->shop, self->method, tree));

@@ -34,11 +34,11 @@ size_t hg_flowshop_bytes(const hg_context *context, const hg_flowshop *shop,
 hg_status hg_flowshop_tree(hg_pool *pool, const hg_flowshop *shop, hg_flowshop_method method,
                            hg_tree *tree);
 
-/* Collective. Builds an NEH schedule, improves it by iterated greedy search, and makes it the
- * search's incumbent if it is below the limit. It ends early, with HG_OK, if hg_allow_stop says so.
- */
-hg_status hg_flowshop_guess(const hg_comm *comm, const hg_flowshop *shop, uint64_t seed,
-                            hg_search *search);
+/* Collective. Unless the search has a schedule, builds one by NEH and iterated greedy search, and
+ * makes it the incumbent if it is below the limit; that ends early, with HG_OK, if hg_allow_stop
+ * says so. Then sets the search's `improve`, which needs `pool` and the times to last. */
+hg_status hg_flowshop_guess(const hg_comm *comm, hg_pool *pool, const hg_flowshop *shop,
+                            uint64_t seed, hg_search *search);
 
 /* Works out the schedule of `order` with code that the search does not use, and stores the earliest
  * start of each [job][machine]. HG_NUMERICAL unless `order` is a permutation with this `makespan`.

@@ -1,6 +1,6 @@
 /* A first schedule: NEH (Nawaz, Enscore and Ham, 1983) with Taillard's insertion (1990), then
  * iterated greedy search (Ruiz and Stuetzle, 2007). Effort is counted in operations, not seconds,
- * so that every rank and every run finds the same. */
+ * so that every rank and every run starts from the same. Later each rank goes its own way. */
 #include "core/random.h"
 #include "treesearch/flowshop.h"
 
@@ -20,8 +20,10 @@ typedef struct {
 } sequence;
 
 typedef struct {
-    hg_context *context;
-    const hg_flowshop *shop;
+    hg_context *polled; /* for a stop, while all ranks do the same; else NULL */
+    hg_flowshop shop;
+    sequence current, best;
+    double temperature;
     int32_t *tails; /* [place][machine]: from the start of that operation to the end */
     int64_t effort, allowed, polled_at;
     hg_random random;
@@ -41,10 +43,10 @@ static int take_out(sequence *order, int place) {
 }
 
 static void fill_tails(improver *self, const sequence *order) {
-    const int machines = self->shop->machines;
+    const int machines = self->shop.machines;
     memset(self->tails + order->count * machines, 0, machines * sizeof *self->tails);
     for (int place = order->count - 1; place >= 0; place--) {
-        const int32_t *times = self->shop->times + order->jobs[place] * machines;
+        const int32_t *times = self->shop.times + order->jobs[place] * machines;
         int32_t *tails = self->tails + place * machines;
         int tail = 0;
         for (int k = machines - 1; k >= 0; k--)
@@ -53,8 +55,8 @@ static void fill_tails(improver *self, const sequence *order) {
 }
 
 static void insert_at_best_place(improver *self, sequence *order, int job) {
-    const int machines = self->shop->machines;
-    const int32_t *times = self->shop->times;
+    const int machines = self->shop.machines;
+    const int32_t *times = self->shop.times;
     fill_tails(self, order);
     int heads[HG_MAX_MACHINES] = {0};
     int best_place = 0;
@@ -79,29 +81,25 @@ static void insert_at_best_place(improver *self, sequence *order, int job) {
     self->effort += order->count * machines;
 }
 
-/* Returns the sum of all times. */
-static int build_neh(improver *self, sequence *order) {
-    const hg_flowshop *shop = self->shop;
+static void build_neh(improver *self, sequence *order) {
+    const hg_flowshop *shop = &self->shop;
     int totals[HG_MAX_ITEMS] = {0};
-    int sum = 0;
     for (int i = 0; i < shop->jobs * shop->machines; i++)
         totals[i / shop->machines] += shop->times[i];
     while (order->count < shop->jobs) {
         int longest = 0;
         for (int job = 1; job < shop->jobs; job++)
             longest = totals[job] > totals[longest] ? job : longest;
-        sum += totals[longest];
         totals[longest] = -1;
         insert_at_best_place(self, order, longest);
     }
-    return sum;
 }
 
 /* Moves each job to its best place, until that gains nothing or the effort is spent. */
 static hg_status descend(improver *self, sequence *order) {
     for (int before = HG_NO_BOUND; order->makespan < before && self->effort < self->allowed;) {
-        if (self->effort - self->polled_at > EFFORT_BETWEEN_POLLS) {
-            HG_TRY(hg_allow_stop(self->context));
+        if (self->polled && self->effort - self->polled_at > EFFORT_BETWEEN_POLLS) {
+            HG_TRY(hg_allow_stop(self->polled));
             self->polled_at = self->effort;
         }
         before = order->makespan;
@@ -125,44 +123,74 @@ static void perturb(improver *self, sequence *order) {
         insert_at_best_place(self, order, removed[i]);
 }
 
-static hg_status improve(improver *self, int limit, sequence *best) {
-    const int jobs = self->shop->jobs;
-    const double temperature =
-        TEMPERATURE_PER_MEAN_TIME * build_neh(self, best) / (jobs * self->shop->machines);
-    self->allowed = best->makespan < limit ? EFFORT : EFFORT_UNDER_A_LIMIT;
-    HG_TRY(descend(self, best));
-    sequence current = *best;
+static hg_status iterate(improver *self) {
+    sequence trial = self->current;
+    perturb(self, &trial);
+    HG_TRY(descend(self, &trial));
+    if (trial.makespan <= self->current.makespan - self->temperature * log(uniform(self)))
+        self->current = trial;
+    if (trial.makespan < self->best.makespan)
+        self->best = trial;
+    return HG_OK;
+}
+
+static hg_status make_first(improver *self, int limit) {
+    const int jobs = self->shop.jobs;
+    build_neh(self, &self->best);
+    self->allowed = self->best.makespan < limit ? EFFORT : EFFORT_UNDER_A_LIMIT;
+    HG_TRY(descend(self, &self->best));
+    self->current = self->best;
     for (int i = 0; i < ITERATIONS_PER_JOB_SQUARED * jobs * jobs; i++) {
-        self->allowed = best->makespan < limit ? EFFORT : EFFORT_UNDER_A_LIMIT;
+        self->allowed = self->best.makespan < limit ? EFFORT : EFFORT_UNDER_A_LIMIT;
         if (self->effort >= self->allowed)
             break;
-        sequence trial = current;
-        perturb(self, &trial);
-        HG_TRY(descend(self, &trial));
-        if (trial.makespan <= current.makespan - temperature * log(uniform(self)))
-            current = trial;
-        if (trial.makespan < best->makespan)
-            *best = trial;
+        HG_TRY(iterate(self));
     }
     return HG_OK;
 }
 
-hg_status hg_flowshop_guess(const hg_comm *comm, const hg_flowshop *shop, uint64_t seed,
-                            hg_search *search) {
-    hg_pool pool = {.context = comm->context};
-    improver self = {.context = comm->context,
-                     .shop = shop,
-                     .random = hg_random_stream(seed, HG_RANDOM_SCHEDULES, 0, 0)};
-    sequence best = {.makespan = HG_NO_BOUND};
-    hg_status status =
-        hg_agree(comm, HG_ALLOCATE(&pool, HG_HOST, self.tails, shop->jobs * shop->machines));
-    if (status == HG_OK)
-        status = improve(&self, search->limit, &best);
-    hg_pool_release(&pool);
-    if (best.makespan < search->limit) {
-        search->limit = best.makespan;
-        search->has_order = true;
-        memcpy(search->order, best.jobs, sizeof search->order);
+static void offer(const sequence *order, hg_search *search) {
+    if (order->makespan >= search->limit)
+        return;
+    search->limit = order->makespan;
+    search->has_order = true;
+    memcpy(search->order, order->jobs, sizeof search->order);
+}
+
+static hg_status improve_meanwhile(hg_search *search) {
+    improver *self = search->improver;
+    self->allowed = self->effort + EFFORT_BETWEEN_POLLS;
+    HG_TRY(iterate(self));
+    offer(&self->best, search);
+    return HG_OK;
+}
+
+hg_status hg_flowshop_guess(const hg_comm *comm, hg_pool *pool, const hg_flowshop *shop,
+                            uint64_t seed, hg_search *search) {
+    const int operations = shop->jobs * shop->machines;
+    improver *self = NULL;
+    HG_TRY(hg_agree(comm, HG_ALLOCATE(pool, HG_HOST, self, 1)));
+    HG_TRY(hg_agree(comm, HG_ALLOCATE(pool, HG_HOST, self->tails, operations)));
+    self->shop = *shop;
+    self->random = hg_random_stream(seed, HG_RANDOM_SCHEDULES, 0, 0);
+    for (int i = 0; i < operations; i++)
+        self->temperature += TEMPERATURE_PER_MEAN_TIME * shop->times[i] / operations;
+
+    if (search->has_order) {
+        self->best = (sequence){.count = shop->jobs, .makespan = search->limit};
+        memcpy(self->best.jobs, search->order, sizeof search->order);
+    } else {
+        self->polled = comm->context;
+        const hg_status status = make_first(self, search->limit);
+        if (status != HG_OK && status != HG_STOPPED)
+            return status;
+        self->polled = NULL;
+        offer(&self->best, search);
     }
-    return status == HG_STOPPED ? HG_OK : status;
+    self->current = self->best;
+    self->random =
+        hg_random_stream(seed, HG_RANDOM_SCHEDULES, 1 + comm->rank, (uint32_t)search->nodes);
+    search->improver = self;
+    search->improve = search->has_order ? improve_meanwhile : NULL;
+    return HG_OK;
 }

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 
 static const double SECONDS_BETWEEN_POLLS = 0.05;
+static const double HEURISTIC_SHARE = 0.1, HEURISTIC_DELAY_SECONDS = 1;
 static const double MIN_LOG_SECONDS = 1, MAX_LOG_SECONDS = 60, LOG_SHARE = 0.2;
 enum { NOBODY = -1, WORK_TAG = 1, MAX_THREADS_PER_MULTIPROCESSOR = 2048 };
 
@@ -34,6 +35,7 @@ typedef struct {
     MPI_Request meeting;
     report own, *reports;
     int thief, donor; /* as the last meeting decided */
+    double heuristic_seconds;
     double started_at, polled_at, logged_at;
     int64_t logged_nodes;
 } run;
@@ -42,9 +44,21 @@ static bool has_work(const run *self) {
     return self->failure == HG_OK && self->team.busy + self->search->backlog.count > 0;
 }
 
+/* In a tree too large to finish, depth-first search rarely improves the incumbent. */
+static hg_status give_heuristic_its_share(run *self) {
+    const double start = hg_now();
+    const double due = HEURISTIC_SHARE * (start - self->started_at - HEURISTIC_DELAY_SECONDS);
+    if (!self->search->improve || self->heuristic_seconds >= due)
+        return HG_OK;
+    HG_TRY(self->search->improve(self->search));
+    self->heuristic_seconds += hg_now() - start;
+    return HG_OK;
+}
+
 static hg_status explore(run *self) {
     hg_search *search = self->search;
     const int old_limit = search->limit;
+    HG_TRY(give_heuristic_its_share(self));
     HG_TRY(hg_team_explore(&self->team, &search->limit, search->order));
     if (search->limit < old_limit)
         self->own_cost = search->limit;

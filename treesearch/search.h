@@ -6,7 +6,7 @@
 #include "treesearch/backlog.h"
 
 /* The backlog is this rank's share of the open work. The rest is the same on all ranks. */
-typedef struct {
+typedef struct hg_search {
     hg_backlog backlog;
     int limit;      /* only solutions that cost less are sought */
     bool has_order; /* whether `order` is a solution, which then costs `limit` */
@@ -15,6 +15,11 @@ typedef struct {
     int64_t nodes, solutions;
     int64_t steals; /* the times that work moved between ranks */
     int explorers;  /* on each rank, or 0 to fill the device */
+
+    /* Optional, and not collective: a short step of a heuristic, which may lower this rank's limit
+     * and set its order. It gets a small share of a long search's time. */
+    hg_status (*improve)(struct hg_search *search);
+    void *improver;
 } hg_search;
 
 /* Collective. A search with the whole tree open. Destroy it even after a failure. */

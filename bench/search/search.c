@@ -48,7 +48,7 @@ static hg_status run_flowshop(const hg_comm *comm, hg_pool *pool, bench_case wha
     HG_TRY(hg_agree(comm, HG_ALLOCATE(pool, HG_HOST, starts, shop.jobs * shop.machines)));
     HG_TRY(hg_search_start(comm, shop.jobs, what.limit, search));
     search->explorers = what.explorers;
-    HG_TRY(hg_flowshop_guess(comm, &shop, 1, search));
+    HG_TRY(hg_flowshop_guess(comm, pool, &shop, 1, search));
     HG_TRY(hg_agree(comm, hg_flowshop_tree(pool, &shop, what.method, &tree)));
     HG_TRY(hg_search_run(comm, &tree, search));
     return search->has_order

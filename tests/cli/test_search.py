@@ -1,8 +1,9 @@
 """The tasks flowshop and nqueens: results, stopping and continuing."""
 
-import itertools
+import re
 import signal
 import subprocess
+from itertools import islice, permutations
 
 import h5py
 import numpy as np
@@ -36,8 +37,8 @@ class Search(Case):
         self.assertTrue((starts[1:] >= ends[:-1]).all() and (starts[:, 1:] >= ends[:, :-1]).all())
         self.assertEqual((starts.min(), ends.max()), (0, result["makespan"]))
 
-    def stop(self, *settings, ranks=1):
-        """Sends SIGUSR1 once the search is under way."""
+    def stop(self, *settings, ranks=1, after="jobs on"):
+        """Sends SIGUSR1 once a line of the log matches `after`."""
         words = command(
             "run", "job.ini", *options([f"run.device={DEVICE}", *settings]), ranks=ranks
         )
@@ -45,7 +46,7 @@ class Search(Case):
             words, cwd=self.directory, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True
         ) as run:
             self.addCleanup(run.kill)
-            self.assertIn("jobs on", run.stdout.readline() + run.stdout.readline())
+            self.assertTrue(any(re.search(after, line) for line in islice(run.stdout, 10)))
             run.send_signal(signal.SIGUSR1)
             run.communicate(timeout=120)
         self.assertEqual(run.returncode, 75)
@@ -55,7 +56,7 @@ class Search(Case):
         self.run_job(f"flowshop.instance={WORKSHOP}")
         result = datasets(self.path)
         times = np.loadtxt(WORKSHOP, int, delimiter=",", skiprows=1, usecols=range(1, 5))
-        best = min(makespan_of(times, order) for order in itertools.permutations(range(len(times))))
+        best = min(makespan_of(times, order) for order in permutations(range(len(times))))
         np.testing.assert_array_equal(result["times"], times)
         self.assertEqual((result["makespan"], result["lower_bound"]), (best, best))
         self.assertEqual(result["proven"], 1)
@@ -88,8 +89,10 @@ class Search(Case):
 
     def test_a_stopped_search_has_a_schedule_and_a_true_bound(self):
         first = self.stop("flowshop.instance=ta051", ranks=2)
-        log = self.run_job("flowshop.instance=ta051", "run.time_limit=3s", status=75).stdout
-        self.assertRegex(log, r"nodes/s, incumbent \d+, lower bound \d+, gap [\d.]+%")
+        progress = r"nodes/s, incumbent \d+, lower bound \d+, gap [\d.]+%"
+        self.stop("flowshop.instance=ta051", after=progress)
+        timed = self.run_job("flowshop.instance=ta051", "run.time_limit=1s", status=75)
+        self.assertIn("time limit", timed.stderr)
         second = datasets(self.path)
         for result in first, second:
             self.assert_feasible(result)

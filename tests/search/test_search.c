@@ -58,7 +58,7 @@ static hg_search solve(const hg_comm *comm, const hg_flowshop *shop, settings ho
     assert_ok(context, hg_search_start(comm, shop->jobs, how.limit, &search));
     search.explorers = how.explorers;
     if (how.guesses)
-        assert_ok(context, hg_flowshop_guess(comm, shop, 1, &search));
+        assert_ok(context, hg_flowshop_guess(comm, &pool, shop, 1, &search));
     assert_ok(context, hg_flowshop_tree(&pool, shop, how.method, &tree));
     assert_ok(context, hg_search_run(comm, &tree, &search));
     assert_int_equal(search.lower_bound, search.limit);
@@ -214,6 +214,25 @@ static void stops_lose_and_repeat_nothing(void **state) {
     hg_pool_release(&pool);
 }
 
+/* The jobs in the order of their numbers are a poor start, which every step must keep valid. */
+static void the_heuristic_improves_a_restored_schedule(void **state) {
+    const hg_comm *comm = *state;
+    hg_context *context = comm->context;
+    hg_pool pool = {.context = context};
+    const hg_flowshop shop = taillard(&pool, 1);
+    int32_t starts[20 * 5];
+    hg_search search = {.limit = 1448, .has_order = true};
+    for (int job = 0; job < shop.jobs; job++)
+        search.order[job] = job;
+    assert_ok(context, hg_flowshop_guess(comm, &pool, &shop, 1, &search));
+    for (int step = 0; step < 100; step++) {
+        assert_ok(context, hg_flowshop_verify(context, &shop, search.order, search.limit, starts));
+        assert_ok(context, search.improve(&search));
+    }
+    assert_in_range(search.limit, OPTIMA[0], 1300);
+    hg_pool_release(&pool);
+}
+
 static void wrong_schedules_are_refused(void **state) {
     hg_context *context = ((const hg_comm *)*state)->context;
     const hg_flowshop shop = {2, 2, (const int32_t[]){3, 2, 1, 4}};
@@ -233,6 +252,7 @@ int main(int argc, char **argv) {
                                        cmocka_unit_test(sets_of_several_words_work),
                                        cmocka_unit_test(queens_are_counted),
                                        cmocka_unit_test(stops_lose_and_repeat_nothing),
+                                       cmocka_unit_test(the_heuristic_improves_a_restored_schedule),
                                        cmocka_unit_test(wrong_schedules_are_refused)};
     return hg_run_tests(argc, argv, tests, HG_COUNT_OF(tests));
 }
