@@ -1,3 +1,4 @@
 halogrid_module(batched SOURCES batched.c USES hg_core)
-halogrid_kernels(batched cpu.c 32 64)
-halogrid_kernels(batched gpu.cu 32 64)
+foreach(source cpu/cpu_real.c cpu/cpu_complex.c gpu/gpu_real.cu gpu/gpu_complex.cu)
+  halogrid_kernels(batched ${source} 32 64)
+endforeach()

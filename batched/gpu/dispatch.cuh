@@ -1,0 +1,66 @@
+/* Picks the kernel for a job from the table of shapes. */
+#ifndef HG_BATCHED_GPU_DISPATCH_CUH
+#define HG_BATCHED_GPU_DISPATCH_CUH
+
+#include "batched/gpu/in_place.cuh"
+#include "batched/gpu/launch.cuh"
+
+namespace batched {
+
+/* A shape, and the teams per block to run it with. */
+template <int Order, int P, int Q, int Registers, int Teams> struct Choice {
+    using Chosen = Shape<Order, P, Q, Registers>;
+    static constexpr int TEAMS = Teams;
+};
+
+/* By ascending order. */
+template <class... Choices> struct Classes {};
+
+template <template <class, class> class Method, class T> struct Tuned;
+
+#include "batched/gpu/shapes.inc"
+
+/* The result is cudaErrorLaunchOutOfResources if no class can take the job on this GPU. */
+template <template <class, class> class Method, class T, class... Choices>
+cudaError_t launch_smallest(Classes<Choices...>, const hg_batched_job &job, cudaStream_t stream) {
+    cudaError_t error = cudaErrorLaunchOutOfResources;
+    const auto takes = [&](auto choice) {
+        using Chosen = typename decltype(choice)::Chosen;
+        if (job.a.rows <= Chosen::N)
+            error = launch<Method, T, Chosen>(job, choice.TEAMS, stream);
+        return job.a.rows <= Chosen::N;
+    };
+    (void)(takes(Choices{}) || ...);
+    return error;
+}
+
+template <class T> cudaError_t launch_tuned(const hg_batched_job &job, cudaStream_t stream) {
+    switch (job.method) {
+    case HG_BATCHED_LU:
+        return launch_smallest<Lu, T>(Tuned<Lu, T>{}, job, stream);
+    case HG_BATCHED_CHOLESKY:
+        return launch_smallest<Cholesky, T>(Tuned<Cholesky, T>{}, job, stream);
+    case HG_BATCHED_INVERSE:
+        return launch_smallest<Inverse, T>(Tuned<Inverse, T>{}, job, stream);
+    case HG_BATCHED_LU_SOLVE:
+        return launch_smallest<LuSolve, T>(Tuned<LuSolve, T>{}, job, stream);
+    case HG_BATCHED_CHOLESKY_SOLVE:
+        return launch_smallest<CholeskySolve, T>(Tuned<CholeskySolve, T>{}, job, stream);
+    }
+    return cudaErrorInvalidValue;
+}
+
+template <class T> hg_status run_on_gpu(hg_context *context, const hg_batched_job &job) {
+    const auto stream = (cudaStream_t)context->device.stream;
+    cudaError_t error = launch_tuned<T>(job, stream);
+    if (error == cudaErrorLaunchOutOfResources)
+        error = launch_in_place<T>(job, stream);
+    if (error != cudaSuccess)
+        return hg_fail(context, HG_SYSTEM, "GPU failure in a batched kernel for order %d: %s",
+                       job.a.rows, cudaGetErrorString(error));
+    return HG_OK;
+}
+
+} // namespace batched
+
+#endif

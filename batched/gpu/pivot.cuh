@@ -1,0 +1,97 @@
+/* The search for a pivot among rows that are spread over lanes and registers. One reduction finds
+ * it: a row's key is the top of its magnitude, followed by a byte that names the row. */
+#ifndef HG_BATCHED_GPU_PIVOT_CUH
+#define HG_BATCHED_GPU_PIVOT_CUH
+
+#include "batched/gpu/team.cuh"
+
+namespace batched {
+
+constexpr unsigned NAME_BITS = 0xff;
+constexpr unsigned CANDIDATE_BIT = 0x80000000U;
+
+template <class T> struct Pivot {
+    Divisor<T> divisor;
+    int position;
+    int lane; /* modulo P */
+};
+
+template <int Width, int Rows> HG_SITE unsigned largest_key(const unsigned (&keys)[Rows]) {
+    unsigned largest = keys[0];
+    HG_UNROLL
+    for (int r = 1; r < Rows; r++)
+        largest = max(largest, keys[r]);
+    return largest_of_lanes<Width>(largest);
+}
+
+/* Zeroes all keys but that of the largest element, or of the earliest of equals. */
+template <int Width, class T, int Rows>
+HG_SITE void break_ties(unsigned (&keys)[Rows], const T (&column)[Rows],
+                        const int (&positions)[Rows]) {
+    HG_ROLLED
+    for (int round = 0; round < 3; round++) {
+        unsigned ranks[Rows];
+        HG_UNROLL
+        for (int r = 0; r < Rows; r++) {
+            const unsigned high = high_bits(column[r]);
+            const unsigned low = low_bits(column[r]);
+            const unsigned earliness = ~(unsigned)positions[r];
+            const unsigned rest = round == 1 ? low : earliness;
+            const unsigned rank = round == 0 ? high : rest;
+            ranks[r] = keys[r] == 0 ? 0 : rank;
+        }
+        const unsigned best = largest_key<Width>(ranks);
+        HG_UNROLL
+        for (int r = 0; r < Rows; r++)
+            keys[r] = ranks[r] == best ? keys[r] : 0;
+    }
+}
+
+/* The largest element among each `Width` lanes whose position is `first` or more; there must be
+ * one. The whole warp calls this, and the result is valid in the P lanes that hold the pivot.
+ *
+ * If `Exact`, the choice is LAPACK's. Otherwise it may be smaller by 1 part in 4,096, and each
+ * position must be a different byte that equals its lane modulo P. */
+template <int Width, int P, bool Exact, class T, int Rows>
+HG_SITE Pivot<T> find_pivot(const T (&column)[Rows], const int (&positions)[Rows], int first) {
+    static_assert(Rows * P <= NAME_BITS + 1);
+    unsigned keys[Rows];
+    HG_UNROLL
+    for (int r = 0; r < Rows; r++) {
+        const unsigned name = Exact ? r * P + threadIdx.x % P : (unsigned)positions[r];
+        keys[r] =
+            positions[r] >= first ? (high_bits(column[r]) & ~NAME_BITS) | CANDIDATE_BIT | name : 0;
+    }
+    HG_ROLLED
+    while (true) {
+        unsigned own_key = keys[0];
+        T own_value = column[0];
+        int own_position = positions[0];
+        HG_UNROLL
+        for (int r = 1; r < Rows; r++) {
+            const T value = column[r];
+            const int position = positions[r];
+            own_value = keys[r] > own_key ? value : own_value;
+            own_position = keys[r] > own_key ? position : own_position;
+            own_key = max(own_key, keys[r]);
+        }
+        /* Each lane prepares for its own element to win, which hides the division's latency. */
+        const Divisor<T> own = Divisor<T>::of(own_value);
+        const unsigned winner = largest_of_lanes<Width>(own_key);
+        const Pivot<T> pivot = {
+            {normalizer<RealOf<T>>(winner), from_lane<P>(own.scaled_reciprocal, (int)winner)},
+            Exact ? from_lane<P>(own_position, (int)winner) : (int)(winner & NAME_BITS),
+            (int)winner};
+        bool has_rival = false;
+        HG_UNROLL
+        for (int r = 0; r < Rows; r++)
+            has_rival |= keys[r] >= (winner & ~NAME_BITS) && keys[r] != winner;
+        if (!Exact || __builtin_expect(!__any_sync(ALL_LANES, has_rival), true))
+            return pivot;
+        break_ties<Width>(keys, column, positions);
+    }
+}
+
+} // namespace batched
+
+#endif

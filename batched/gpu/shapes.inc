@@ -1,0 +1,123 @@
+/* Written by bench/batched/sweep.py: Choice<order, P, Q, registers, teams per block>. */
+
+template <> struct Tuned<Lu, float> : Classes<
+    Choice<4, 1, 1, 64, 4>, Choice<6, 2, 1, 64, 1>, Choice<8, 2, 1, 80, 1>,
+    Choice<12, 4, 1, 80, 2>, Choice<16, 8, 1, 64, 1>, Choice<24, 4, 2, 128, 4>,
+    Choice<32, 8, 2, 128, 2>, Choice<40, 8, 4, 96, 1>, Choice<48, 16, 4, 80, 1>,
+    Choice<64, 32, 4, 64, 1>, Choice<80, 16, 6, 128, 1>, Choice<104, 16, 8, 168, 1>,
+    Choice<128, 32, 8, 128, 1>> {};
+
+template <> struct Tuned<Lu, double> : Classes<
+    Choice<4, 2, 1, 64, 1>, Choice<6, 2, 1, 80, 4>, Choice<8, 4, 1, 80, 2>,
+    Choice<12, 4, 1, 128, 4>, Choice<16, 8, 1, 128, 4>, Choice<24, 8, 2, 128, 1>,
+    Choice<32, 16, 2, 128, 2>, Choice<40, 8, 4, 168, 2>, Choice<48, 16, 4, 128, 1>,
+    Choice<64, 32, 4, 96, 1>, Choice<80, 16, 8, 168, 1>, Choice<104, 32, 8, 168, 1>,
+    Choice<128, 32, 8, 255, 1>> {};
+
+template <> struct Tuned<Lu, Complex<float>> : Classes<
+    Choice<4, 2, 1, 64, 1>, Choice<6, 2, 1, 80, 2>, Choice<8, 4, 1, 80, 2>,
+    Choice<12, 4, 1, 128, 1>, Choice<16, 8, 1, 96, 4>, Choice<24, 8, 2, 128, 4>,
+    Choice<32, 16, 2, 128, 4>, Choice<40, 8, 4, 168, 2>, Choice<48, 16, 4, 128, 1>,
+    Choice<64, 32, 4, 128, 1>, Choice<80, 16, 8, 168, 1>, Choice<104, 32, 8, 168, 1>,
+    Choice<128, 32, 8, 168, 1>> {};
+
+template <> struct Tuned<Lu, Complex<double>> : Classes<
+    Choice<4, 4, 1, 64, 2>, Choice<6, 4, 1, 96, 1>, Choice<8, 8, 1, 80, 1>,
+    Choice<12, 4, 1, 255, 4>, Choice<16, 8, 1, 168, 4>, Choice<24, 8, 2, 255, 1>,
+    Choice<32, 32, 2, 128, 1>, Choice<40, 16, 4, 168, 1>, Choice<48, 16, 4, 255, 1>,
+    Choice<64, 32, 4, 168, 1>, Choice<80, 32, 8, 168, 1>, Choice<104, 32, 8, 255, 1>> {};
+
+template <> struct Tuned<Cholesky, float> : Classes<
+    Choice<4, 1, 1, 64, 4>, Choice<6, 2, 1, 64, 4>, Choice<8, 2, 1, 64, 1>,
+    Choice<12, 8, 1, 64, 2>, Choice<16, 8, 1, 64, 1>, Choice<24, 8, 2, 64, 2>,
+    Choice<32, 8, 2, 80, 2>, Choice<40, 8, 4, 64, 2>, Choice<48, 8, 4, 80, 1>,
+    Choice<64, 8, 4, 128, 1>, Choice<80, 16, 6, 80, 1>, Choice<104, 16, 8, 80, 1>,
+    Choice<128, 16, 8, 128, 1>> {};
+
+template <> struct Tuned<Cholesky, double> : Classes<
+    Choice<4, 2, 1, 64, 2>, Choice<6, 4, 1, 64, 1>, Choice<8, 8, 1, 64, 4>,
+    Choice<12, 8, 1, 80, 2>, Choice<16, 8, 1, 96, 4>, Choice<24, 8, 2, 96, 2>,
+    Choice<32, 8, 2, 128, 4>, Choice<40, 8, 4, 96, 2>, Choice<48, 8, 4, 128, 1>,
+    Choice<64, 16, 4, 128, 1>, Choice<80, 16, 6, 128, 1>, Choice<104, 16, 8, 168, 1>,
+    Choice<128, 32, 8, 128, 1>> {};
+
+template <> struct Tuned<Cholesky, Complex<float>> : Classes<
+    Choice<4, 2, 1, 64, 4>, Choice<6, 4, 1, 64, 1>, Choice<8, 8, 1, 64, 1>,
+    Choice<12, 8, 1, 80, 1>, Choice<16, 8, 1, 96, 4>, Choice<24, 8, 2, 96, 4>,
+    Choice<32, 8, 2, 128, 2>, Choice<40, 8, 4, 96, 2>, Choice<48, 8, 4, 128, 1>,
+    Choice<64, 8, 4, 255, 1>, Choice<80, 16, 8, 96, 1>, Choice<104, 16, 8, 168, 1>,
+    Choice<128, 16, 8, 255, 1>> {};
+
+template <> struct Tuned<Cholesky, Complex<double>> : Classes<
+    Choice<4, 4, 1, 64, 1>, Choice<6, 8, 1, 64, 4>, Choice<8, 8, 1, 80, 4>,
+    Choice<12, 8, 1, 128, 2>, Choice<16, 8, 1, 168, 1>, Choice<24, 8, 2, 168, 1>,
+    Choice<32, 8, 4, 128, 1>, Choice<40, 8, 4, 168, 1>, Choice<48, 8, 4, 255, 1>,
+    Choice<64, 16, 6, 168, 1>, Choice<80, 16, 8, 168, 1>, Choice<104, 32, 8, 168, 1>,
+    Choice<128, 32, 8, 255, 1>> {};
+
+template <> struct Tuned<Inverse, float> : Classes<
+    Choice<4, 1, 1, 64, 4>, Choice<6, 1, 1, 96, 1>, Choice<8, 1, 1, 128, 4>,
+    Choice<12, 2, 1, 128, 4>, Choice<16, 4, 1, 128, 4>, Choice<24, 4, 2, 128, 1>,
+    Choice<32, 16, 2, 64, 1>, Choice<40, 8, 4, 96, 1>, Choice<48, 16, 4, 80, 1>,
+    Choice<64, 32, 4, 80, 1>, Choice<80, 16, 8, 96, 1>, Choice<104, 16, 8, 168, 1>,
+    Choice<128, 32, 8, 128, 1>> {};
+
+template <> struct Tuned<Inverse, double> : Classes<
+    Choice<4, 1, 1, 80, 4>, Choice<6, 2, 1, 80, 2>, Choice<8, 2, 1, 128, 1>,
+    Choice<12, 4, 1, 128, 1>, Choice<16, 4, 1, 168, 1>, Choice<24, 8, 2, 128, 1>,
+    Choice<32, 16, 2, 128, 1>, Choice<40, 8, 4, 168, 1>, Choice<48, 16, 4, 128, 1>,
+    Choice<64, 16, 6, 128, 1>, Choice<80, 16, 8, 168, 1>, Choice<104, 32, 8, 168, 1>,
+    Choice<128, 32, 8, 255, 1>> {};
+
+template <> struct Tuned<Inverse, Complex<float>> : Classes<
+    Choice<4, 1, 1, 80, 2>, Choice<6, 2, 1, 80, 2>, Choice<8, 2, 1, 128, 1>,
+    Choice<12, 4, 1, 128, 1>, Choice<16, 4, 1, 168, 1>, Choice<24, 8, 2, 128, 1>,
+    Choice<32, 16, 2, 96, 1>, Choice<40, 8, 8, 96, 1>, Choice<48, 16, 6, 96, 1>,
+    Choice<64, 16, 8, 128, 1>, Choice<80, 16, 8, 168, 1>, Choice<104, 16, 16, 168, 1>,
+    Choice<128, 32, 8, 168, 1>> {};
+
+template <> struct Tuned<Inverse, Complex<double>> : Classes<
+    Choice<4, 4, 1, 64, 2>, Choice<6, 2, 1, 128, 1>, Choice<8, 4, 1, 128, 1>,
+    Choice<12, 4, 1, 255, 1>, Choice<16, 16, 1, 128, 1>, Choice<24, 8, 4, 128, 1>,
+    Choice<32, 16, 4, 128, 1>, Choice<40, 8, 8, 168, 1>, Choice<48, 16, 8, 128, 1>,
+    Choice<64, 32, 8, 128, 1>, Choice<80, 32, 8, 255, 1>, Choice<104, 32, 8, 255, 1>> {};
+
+template <> struct Tuned<LuSolve, float> : Classes<
+    Choice<4, 1, 1, 64, 4>, Choice<8, 2, 1, 64, 1>, Choice<12, 4, 1, 64, 1>,
+    Choice<16, 4, 1, 64, 2>, Choice<24, 8, 1, 64, 2>, Choice<32, 32, 1, 64, 2>,
+    Choice<48, 16, 1, 64, 2>, Choice<64, 32, 4, 64, 1>, Choice<128, 32, 4, 64, 1>> {};
+
+template <> struct Tuned<LuSolve, double> : Classes<
+    Choice<4, 2, 1, 64, 2>, Choice<8, 4, 1, 64, 1>, Choice<12, 8, 1, 64, 4>,
+    Choice<16, 16, 1, 64, 4>, Choice<24, 16, 1, 64, 2>, Choice<32, 32, 1, 64, 1>,
+    Choice<48, 32, 4, 64, 1>, Choice<64, 32, 4, 64, 1>, Choice<128, 32, 4, 64, 1>> {};
+
+template <> struct Tuned<LuSolve, Complex<float>> : Classes<
+    Choice<4, 2, 1, 64, 2>, Choice<8, 4, 1, 64, 1>, Choice<12, 4, 1, 64, 1>,
+    Choice<16, 16, 1, 64, 4>, Choice<24, 16, 1, 64, 2>, Choice<32, 32, 1, 64, 1>,
+    Choice<48, 32, 4, 64, 1>, Choice<64, 32, 4, 64, 1>, Choice<128, 32, 4, 64, 1>> {};
+
+template <> struct Tuned<LuSolve, Complex<double>> : Classes<
+    Choice<4, 2, 1, 64, 1>, Choice<8, 8, 1, 64, 2>, Choice<12, 16, 1, 64, 4>,
+    Choice<16, 16, 1, 64, 2>, Choice<24, 32, 1, 64, 2>, Choice<32, 32, 1, 64, 1>,
+    Choice<48, 32, 4, 64, 1>, Choice<64, 32, 4, 64, 1>> {};
+
+template <> struct Tuned<CholeskySolve, float> : Classes<
+    Choice<4, 1, 1, 64, 2>, Choice<8, 2, 1, 64, 4>, Choice<12, 4, 1, 64, 2>,
+    Choice<16, 4, 1, 64, 2>, Choice<24, 8, 1, 64, 1>, Choice<32, 16, 1, 64, 2>,
+    Choice<48, 16, 1, 64, 4>, Choice<64, 32, 1, 64, 2>, Choice<128, 32, 4, 64, 1>> {};
+
+template <> struct Tuned<CholeskySolve, double> : Classes<
+    Choice<4, 1, 1, 64, 1>, Choice<8, 4, 1, 64, 2>, Choice<12, 8, 1, 64, 2>,
+    Choice<16, 8, 1, 64, 1>, Choice<24, 16, 1, 64, 4>, Choice<32, 32, 1, 64, 2>,
+    Choice<48, 32, 1, 64, 1>, Choice<64, 32, 1, 64, 1>, Choice<128, 32, 4, 64, 1>> {};
+
+template <> struct Tuned<CholeskySolve, Complex<float>> : Classes<
+    Choice<4, 1, 1, 64, 2>, Choice<8, 2, 1, 64, 2>, Choice<12, 8, 1, 64, 2>,
+    Choice<16, 8, 1, 64, 1>, Choice<24, 16, 1, 64, 4>, Choice<32, 32, 1, 64, 4>,
+    Choice<48, 32, 1, 64, 2>, Choice<64, 32, 1, 64, 1>, Choice<128, 32, 4, 64, 1>> {};
+
+template <> struct Tuned<CholeskySolve, Complex<double>> : Classes<
+    Choice<4, 4, 1, 64, 1>, Choice<8, 8, 1, 64, 4>, Choice<12, 16, 1, 64, 2>,
+    Choice<16, 16, 1, 64, 1>, Choice<24, 16, 1, 64, 1>, Choice<32, 32, 1, 64, 1>,
+    Choice<48, 32, 1, 64, 1>, Choice<64, 32, 4, 64, 1>, Choice<128, 32, 2, 64, 1>> {};
