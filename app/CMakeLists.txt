@@ -31,12 +31,14 @@ halogrid_module(search_tasks
 
 add_executable(halogrid
   gauge_chain.c gauge_input.c propagator_output.c propagator_plan.c task_gauge.c task_propagator.c
+  task_batched.c
   tasks.c
   field_check.c field_run.c task_fft.c task_poisson.c
 )
 target_link_libraries(halogrid PRIVATE
   hg_app
   hg_search_tasks
+  hg_batched
   hg_multigrid
   hg_fft3d
 )

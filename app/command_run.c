@@ -107,6 +107,9 @@ static hg_status compute(hg_session *session, hg_job *job) {
     HG_TRY(hg_h5_write_timings(job->result, job->comm));
     HG_TRY(hg_h5_commit(job->result, job->overwrite));
     hg_log(context, "wrote %s after %.2f s", job->config->run.output, hg_now() - start);
+    if (*job->shortfall)
+        return hg_fail(context, HG_NUMERICAL, "%s. The other results are in %s", job->shortfall,
+                       job->config->run.output);
     return HG_OK;
 }
 

@@ -14,6 +14,13 @@ enum { HG_CONFIG_POINT, HG_CONFIG_GAUSSIAN, HG_CONFIG_WALL, HG_CONFIG_Z2 };
 enum { HG_CONFIG_MULTIGRID, HG_CONFIG_BICGSTAB, HG_CONFIG_CG };
 enum { HG_CONFIG_FORWARD, HG_CONFIG_BACKWARD };
 enum { HG_CONFIG_DOUBLE, HG_CONFIG_SINGLE };
+enum {
+    HG_CONFIG_LU,
+    HG_CONFIG_CHOLESKY,
+    HG_CONFIG_SOLVE,
+    HG_CONFIG_CHOLESKY_SOLVE,
+    HG_CONFIG_INVERSE
+};
 
 enum { HG_MAX_KEYS = 96, HG_FROM_COMMAND_LINE = -1 };
 
@@ -102,6 +109,11 @@ typedef struct {
     struct {
         int n;
     } nqueens;
+    struct {
+        int operation;
+        const char *file;
+        int piece;
+    } batched;
 
     const char *name; /* of the file, for messages */
     hg_key_state states[HG_MAX_KEYS];

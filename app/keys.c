@@ -216,6 +216,15 @@ const hg_key hg_keys[] = {
 
     {KEY(nqueens, n, INTEGER, "The number of queens, and the side of the board"), .least = 1,
      .most = 32, .physics = true},
+
+    {KEY(batched, operation, CHOICE, "What to do with each matrix; the solves also factor it"),
+     CHOICES("lu", "cholesky", "solve", "cholesky_solve", "inverse"), .fallback = "solve",
+     .physics = true},
+    {KEY(batched, file, INPUT,
+         "HDF5 with /A as [batch][n][n], and /b as [batch][n] or [batch][n][k]"),
+     .physics = true},
+    {KEY(batched, piece, INTEGER, "Matrices that a rank holds at once; auto is up to 256 MiB"),
+     .least = 1, .fallback = "auto"},
 };
 const int hg_key_count = HG_COUNT_OF(hg_keys);
 _Static_assert(HG_COUNT_OF(hg_keys) <= HG_MAX_KEYS, "raise HG_MAX_KEYS");

@@ -32,6 +32,10 @@ typedef struct {
     const hg_comm *comm; /* bound to its device */
     hg_h5 *result;       /* root attributes, /input and /timings are added for the task */
     hg_carry *carry;
+
+    /* If `run` writes here, alike on all ranks, what part of its work failed, the result is kept,
+     * but the job ends with HG_NUMERICAL. */
+    char shortfall[256];
 } hg_job;
 
 typedef struct {

@@ -35,6 +35,7 @@ function(halogrid_cli_test name)
   endforeach()
 endfunction()
 
+halogrid_cli_test(batched)
 halogrid_cli_test(config CPU_ONLY)
 halogrid_cli_test(correlators)
 halogrid_cli_test(ensembles)

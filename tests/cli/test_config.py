@@ -2,6 +2,7 @@
 
 import re
 
+import h5py
 from support import ROOT, Case, command, main
 
 CLEAN = """\
@@ -120,6 +121,8 @@ class Commands(Case):
         self.assert_one_error(self.check(status=2, more=["--ranks", 7]), "process grid")
 
     def test_shipped_configs_are_valid(self):
+        with h5py.File(self.directory / "systems.h5", "w") as file:  # the input of batched.ini
+            file.update(A=[[[1.0]]], b=[[1.0]])
         for config in (ROOT / "configs").glob("*.ini"):
             with self.subTest(config.name):
                 self.assertNotIn("warning", self.check(config=config).stdout)
