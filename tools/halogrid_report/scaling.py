@@ -79,7 +79,7 @@ def make_row(point: Point, base: Point, phase: str) -> dict[str, Cell]:
     if run.machine["device"] == "cpu":
         row["core_hours"] = seconds * run.ranks * int(run.machine["threads"]) / 3600
     else:
-        row["gpu_hours"] = seconds * run.ranks / 3600
+        row["gpu_hours"] = seconds * run.gpus / 3600
     if run.iterations:
         iterations = median(each.iterations for each in point.runs)
         row["iterations"] = iterations
@@ -182,6 +182,8 @@ def scaling_section(
     is_ensemble = all("gauge.configs" in result.settings for result in results)
     if differing := differences(results, MAY_DIFFER + ("gauge.file",) * is_ensemble):
         section.warnings.append(f"the runs differ in more than size: {'; '.join(differing)}")
+    if any(result.gpus < result.ranks for result in results):
+        section.warnings.append("ranks took turns on a GPU, which shows overheads, not scaling")
     section.notes.append(f"Times are of the phase {phase}: the slowest rank's, the median run's.")
     if len(points) > 1:
         good = 0
