@@ -44,6 +44,7 @@ typedef struct {
 typedef struct {
     hg_device device;
     FILE *log;                           /* NULL on ranks that stay silent */
+    bool untimed;                        /* timers do nothing, and so never wait for the device */
     bool detailed_timers;                /* use no graphs, since timers cannot see into them */
     struct hg_work_recording *recording; /* while a graph is captured; timers then do nothing */
     const char *halo_transport;          /* of the latest exchange, or NULL */

@@ -52,7 +52,7 @@ static hg_status find_or_add_child(hg_context *context, const char *name, hg_tim
 }
 
 hg_status hg_timer_start(hg_context *context, const char *name) {
-    if (context->recording)
+    if (context->recording || context->untimed)
         return HG_OK;
     hg_timer *timer = NULL;
     HG_TRY(find_or_add_child(context, name, &timer));
@@ -67,7 +67,7 @@ hg_status hg_timer_start(hg_context *context, const char *name) {
 
 hg_status hg_timer_stop(hg_context *context) {
     struct hg_timers *timers = context->timers;
-    if (context->recording)
+    if (context->recording || context->untimed)
         return HG_OK;
     if (!timers || timers->depth == 0)
         return hg_fail(context, HG_SYSTEM, "a timer was stopped that had not been started");

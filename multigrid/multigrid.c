@@ -87,7 +87,8 @@ static hg_status recover(hg_method *self) {
     m->options.seed++;
     hg_make_plan_safe(&m->options.plan);
     tear_down(m);
-    return set_up(m);
+    HG_TIMED(m->pool.context, "/setup", set_up(m));
+    return HG_OK;
 }
 
 static hg_status shift(hg_method *self, double mass_change) {

@@ -59,12 +59,20 @@ static hg_status apply_settings(bench *b, const char *text, hg_solver_options *o
         level->tolerance = setting(&s, "tolerance", i, level->tolerance);
     }
     b->context->detailed_timers = setting(&s, "profile", -1, 0) != 0;
+    b->context->untimed = setting(&s, "untimed", -1, 0) != 0;
     const double kappa = setting(&s, "kappa", -1, 0.1348);
     for (const char *at = text; *at; at++)
         s.used -= *at == '=';
     if (s.used != 0)
         return hg_fail(b->context, HG_BAD_INPUT, "%s holds an unknown or repeated setting", text);
     return hg_wilson_set_mass(&b->wilson, 0.5 / kappa - 4);
+}
+
+/* Not the timers, so that their own cost can be measured. */
+static hg_status read_clock(bench *b, double *now) {
+    HG_TRY(hg_agree(b->comm, hg_synchronize(b->context)));
+    *now = hg_now();
+    return HG_OK;
 }
 
 static hg_status time_solver(bench *b, const char *text, hg_solver *solver) {
@@ -77,11 +85,16 @@ static hg_status time_solver(bench *b, const char *text, hg_solver *solver) {
     HG_TRY(apply_settings(b, text, &options));
     hg_timers_clear(context);
     context->device.peak_bytes = 0;
+    double times[4] = {0};
+    HG_TRY(read_clock(b, &times[0]));
     HG_TIMED(context, "setup", hg_solver_create(&b->wilson, &options, solver));
+    HG_TRY(read_clock(b, &times[1]));
     HG_TRY(hg_field_create_pair(&b->pool, shape, source));
     HG_TRY(hg_field_create_pair(&b->pool, shape, solution));
     HG_TRY(hg_fill_source(source, &(hg_source){.shape = HG_POINT_SOURCE}, 0, 12));
+    HG_TRY(read_clock(b, &times[2]));
     HG_TIMED(context, "solve", hg_solve(solver, solution, source, &report));
+    HG_TRY(read_clock(b, &times[3]));
 
     int iterations = 0;
     double residual = 0;
@@ -90,8 +103,8 @@ static hg_status time_solver(bench *b, const char *text, hg_solver *solver) {
         residual = fmax(residual, report.residuals[i]);
     }
     hg_log(context, "setup %.3f s, solve %.3f s, %3d iterations, residual %.0e, %.1f GiB: %s",
-           hg_timer_seconds(context, "setup"), hg_timer_seconds(context, "solve"), iterations,
-           residual, (double)context->device.peak_bytes / 0x1p30, text);
+           times[1] - times[0], times[3] - times[2], iterations, residual,
+           (double)context->device.peak_bytes / 0x1p30, text);
     int count = 0;
     const hg_timer *timers = hg_timers(context, &count);
     for (int i = 0; context->detailed_timers && i < count; i++)
