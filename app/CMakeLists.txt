@@ -20,7 +20,8 @@ add_custom_target(build_info
 # The program without its tasks, so that tests can link it with tasks of their own.
 halogrid_module(app
   SOURCES command_check.c command_inspect.c command_run.c config.c config_parse.c ensemble.c
-          gauge_links.c job.c key_values.c keys.c main.c session.c stop.c version.c
+          gauge_links.c job.c job_commit.c key_values.c keys.c main.c session.c stop.c
+          version.c
   USES hg_io hg_lattice)
 add_dependencies(hg_app build_info)
 target_include_directories(hg_app PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,4 +1,4 @@
-/* What `run` and `check` do alike for one result file. Nothing here is collective. */
+/* What `run` and `check` do alike for one result file. Only hg_job_commit is collective. */
 #ifndef HG_APP_JOB_H
 #define HG_APP_JOB_H
 
@@ -23,5 +23,10 @@ hg_status hg_job_find_result(hg_job *job, bool *finished);
 
 /* Removes what killed runs left beside the job's outputs. */
 void hg_job_tidy(const hg_job *job);
+
+/* Adds the root attributes, /input, /placement and the timings, with a total of `seconds`, and
+ * gives the file its name. This follows a task that succeeds; one that stops early may call it
+ * itself. */
+hg_status hg_job_commit(hg_job *job, double seconds);
 
 #endif

@@ -1,12 +1,9 @@
 #include "app/search_job.h"
 
-#include "app/commands.h"
 #include "app/job.h"
 #include "app/search_checkpoint.h"
 #include "core/timers.h"
 
-#include <omp.h>
-#include <stdlib.h>
 
 hg_status hg_search_job_check(hg_job *job, hg_search_job *plan) {
     job->plan = plan;
@@ -15,28 +12,6 @@ hg_status hg_search_job_check(hg_job *job, hg_search_job *plan) {
     const hg_status status = hg_job_find_result(job, &plan->resumes);
     job->overwrite = true; /* or the stopped search would pass for a finished one */
     return status;
-}
-
-/* The framework completes the file only for a task that succeeds. */
-static hg_status commit_stopped(hg_job *job, double seconds) {
-    hg_h5 *result = job->result;
-    HG_TRY(hg_h5_set_integer(result, "/", "format_version", HG_FORMAT_VERSION));
-    HG_TRY(hg_h5_set_text(result, "/", "task", hg_tasks[job->config->run.task]->name));
-    HG_TRY(hg_h5_set_text(result, "/", "version", hg_version()));
-    HG_TRY(hg_h5_set_text(result, "/", "device", job->context->device.name));
-    HG_TRY(hg_h5_set_integer(result, "/", "threads", omp_get_max_threads()));
-    HG_TRY(hg_h5_set_integer(result, "/", "nodes", job->comm->nodes));
-    HG_TRY(hg_h5_set_integer(result, "/", "ranks", job->ranks));
-    HG_TRY(hg_h5_set(result, "/", "process_grid", HG_H5_INT32, 1, &job->ranks));
-    char *input = NULL;
-    hg_status status = hg_agree(job->comm, hg_config_format(job->context, job->config, &input));
-    if (status == HG_OK)
-        status = hg_h5_write_text(result, "/input", input);
-    free(input);
-    HG_TRY(status);
-    HG_TRY(hg_agree(job->comm, hg_timer_add(job->context, "total", 1, seconds)));
-    HG_TRY(hg_h5_write_timings(result, job->comm));
-    return hg_h5_commit(result, job->overwrite);
 }
 
 static hg_status begin(hg_job *job, hg_search *search) {
@@ -79,7 +54,7 @@ static hg_status run(hg_job *job, hg_search *search) {
     if (proven)
         return HG_OK;
     HG_TRY(hg_write_checkpoint(job->comm, job->result, plan->fingerprint, search));
-    HG_TRY(commit_stopped(job, hg_now() - start));
+    HG_TRY(hg_job_commit(job, hg_now() - start));
     hg_log(context, "wrote %s, with a checkpoint", job->config->run.output);
     return hg_fail(context, HG_STOPPED, "%s", why_stopped.error);
 }

@@ -69,6 +69,22 @@ typedef struct {
     char parts[2][32];
 } numeric_dataset;
 
+static const char *describe_class(H5T_class_t class) {
+    switch (class) {
+    case H5T_STRING:
+        return "strings";
+    case H5T_COMPOUND:
+        return "compound records";
+    case H5T_ENUM:
+        return "booleans or enumerations";
+    case H5T_ARRAY:
+    case H5T_VLEN:
+        return "nested arrays";
+    default:
+        return "opaque data";
+    }
+}
+
 static hg_status open_numeric(hg_context *context, hg_h5_scope *scope, const char *file,
                               const char *path, numeric_dataset *dataset) {
     *dataset = (numeric_dataset){0};
@@ -82,8 +98,8 @@ static hg_status open_numeric(hg_context *context, hg_h5_scope *scope, const cha
     else if (H5Tget_class(type) == H5T_INTEGER)
         array->type = HG_H5_INT64;
     else
-        return hg_fail(context, HG_BAD_INPUT, "%s of %s holds neither real nor complex numbers",
-                       path, file);
+        return hg_fail(context, HG_BAD_INPUT, "%s of %s holds %s, neither real nor complex numbers",
+                       path, file, describe_class(H5Tget_class(type)));
 
     dataset->space = hg_h5_keep(scope, H5Dget_space(dataset->id));
     hsize_t extents[H5S_MAX_RANK];

@@ -106,7 +106,7 @@ class BadInput(FieldCase):
             (np.zeros((4, 5)), "float64 numbers in 2 dimensions (4 x 5)"),
             (np.zeros((2, 3, 4), "i2"), "integer numbers"),
             (np.zeros((2, 0, 4), "c8"), "(2 x 0 x 4)"),
-            (np.full((2, 2, 2), b"a"), "neither real nor complex"),
+            (np.full((2, 2, 2), b"a"), "strings, neither real nor complex"),
         ):
             self.store(data)
             self.assert_one_error(self.check(status=2), phrase)
