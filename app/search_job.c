@@ -4,7 +4,6 @@
 #include "app/search_checkpoint.h"
 #include "core/timers.h"
 
-
 hg_status hg_search_job_check(hg_job *job, hg_search_job *plan) {
     job->plan = plan;
     if (job->overwrite || !hg_has_checkpoint(job->config->run.output))
