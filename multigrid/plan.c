@@ -4,7 +4,6 @@
 #include "multigrid/kernels/gcr.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { DEFAULT_VECTORS = 24, FINE_BLOCK = 4, COARSE_BLOCK = 2 };
 
@@ -77,7 +76,8 @@ static hg_status set_block(hg_context *context, int index, const int wanted[4], 
                        "block out",
                        wanted[0], wanted[1], wanted[2], wanted[3], grid->local[0], grid->local[1],
                        grid->local[2], grid->local[3], index);
-    memcpy(level->block, wanted, sizeof level->block);
+    for (int axis = 0; axis < 4; axis++)
+        level->block[axis] = wanted[axis];
     return HG_OK;
 }
 
