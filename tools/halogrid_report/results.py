@@ -155,7 +155,9 @@ def read_open_file(path: Path, file: h5py.File) -> Result:
         histories={solve.name[1:]: solve["history"][:] for solve in solves if "history" in solve},
         pions=read_pions(file, sources),
         grid=tuple(int(extent) for extent in file.attrs.get("process_grid", ())),
-        gpus=len(set(file["placement/gpu"])) if "placement/gpu" in file else int(file.attrs["ranks"]),
+        gpus=len(set(file["placement/gpu"]))
+        if "placement/gpu" in file
+        else int(file.attrs["ranks"]),
         solve_work=read_solve_work(file),
         fft={name: text_of(value) for name, value in file["fft"].attrs.items()}
         if "fft" in file
