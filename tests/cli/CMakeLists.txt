@@ -36,6 +36,7 @@ function(halogrid_cli_test name)
 endfunction()
 
 halogrid_cli_test(batched)
+halogrid_cli_test(compatibility CPU_ONLY)
 halogrid_cli_test(config CPU_ONLY)
 halogrid_cli_test(correlators)
 halogrid_cli_test(ensembles)
