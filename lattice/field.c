@@ -78,32 +78,16 @@ hg_status hg_field_copy_columns(hg_field to, int to_first, hg_field from, int fr
 }
 
 /* In double precision both back ends store a site as [component][column]. */
-static void reorder(hg_field field, char *ordered, const char *from_lexical, char *to_lexical) {
+static void put_in_lexical_order(hg_field field, const char *ordered, char *lexical) {
     const hg_geometry *geometry = field.geometry;
     const size_t bytes = site_bytes(field);
     int x[4] = {0};
     size_t offset = 0;
     do {
-        if (hg_site_parity(geometry, x) == field.parity) {
-            char *site = ordered + bytes * (size_t)hg_site_index(geometry, x);
-            if (from_lexical)
-                memcpy(site, from_lexical + offset, bytes);
-            if (to_lexical)
-                memcpy(to_lexical + offset, site, bytes);
-        }
+        if (hg_site_parity(geometry, x) == field.parity)
+            memcpy(lexical + offset, ordered + bytes * (size_t)hg_site_index(geometry, x), bytes);
         offset += bytes;
     } while (hg_next_site(x, geometry->grid.local));
-}
-
-hg_status hg_field_import(hg_field field, const hg_complex *host) {
-    hg_pool pool = {.context = field.geometry->context};
-    char *ordered = NULL;
-    HG_TRY(HG_ALLOCATE(&pool, HG_HOST, ordered, hg_field_bytes(field)));
-    reorder(field, ordered, (const char *)host, NULL);
-    const hg_status status =
-        hg_copy_and_wait(pool.context, field.data, ordered, hg_field_bytes(field));
-    hg_pool_release(&pool);
-    return status;
 }
 
 hg_status hg_field_export(hg_field field, hg_complex *host) {
@@ -113,7 +97,7 @@ hg_status hg_field_export(hg_field field, hg_complex *host) {
     const hg_status status =
         hg_copy_and_wait(pool.context, ordered, field.data, hg_field_bytes(field));
     if (status == HG_OK)
-        reorder(field, ordered, NULL, (char *)host);
+        put_in_lexical_order(field, ordered, (char *)host);
     hg_pool_release(&pool);
     return status;
 }

@@ -71,9 +71,8 @@ hg_status hg_field_randomize(hg_field field, uint64_t seed, uint32_t step, doubl
 hg_status hg_field_copy_columns(hg_field to, int to_first, hg_field from, int from_first,
                                 int count);
 
-/* Move the sites of a double-precision field from or to host memory that holds the whole brick as
+/* Copies the sites of a double-precision field to host memory that holds the whole brick as
  * [lexical site][component][stored column]. */
-hg_status hg_field_import(hg_field field, const hg_complex *host);
 hg_status hg_field_export(hg_field field, hg_complex *host);
 
 /* Converts a plain device array of `count` complex numbers to a precision that is not higher. */
