@@ -140,6 +140,8 @@ static hg_status record_choices(const field_run *run) {
     HG_TRY(hg_h5_set_text(file, "/fft", "layout", layout));
     HG_TRY(hg_h5_set_integer(file, "/fft", "chunks", c.chunks));
     HG_TRY(hg_h5_set_text(file, "/fft", "peer_order", PEER_ORDERS[c.peer_order]));
+    HG_TRY(hg_h5_set_text(file, "/fft", "packing",
+                          c.packing == HG_FFT_FUSED_PACKING ? "fused" : "separate"));
     HG_TRY(hg_h5_set_text(file, "/fft", "transport", transport));
     HG_TRY(hg_h5_set_text(file, "/fft", "chosen_by", source));
     HG_TRY(hg_h5_set_integer(file, "/fft", "candidates", run->tuning.candidates));

@@ -15,23 +15,42 @@ static hg_status move(const execution *e, const hg_move *what) {
                              e->context->device.stream);
 }
 
-static hg_status transform(const execution *e, const hg_step *step, const hg_chunk *chunk) {
-    if (!chunk->transform)
-        return HG_OK;
-    return e->plan->library.run(chunk->transform, e->buffers[step->from] + chunk->from_offset,
-                                e->buffers[step->to] + chunk->to_offset, e->plan->work);
+/* Sets `*result` to the array that then holds the chunk. */
+static hg_status transform(const execution *e, const hg_step *step, const hg_chunk *chunk,
+                           const char **result) {
+    char *to = e->buffers[step->to];
+    *result = e->buffers[step->from];
+    if (chunk->transform) {
+        HG_TRY(e->plan->library.run(chunk->transform, *result + chunk->from_offset,
+                                    to + chunk->to_offset, e->plan->work));
+        *result = to;
+    }
+    for (int i = 0; i < HG_COUNT_OF(chunk->columns) && chunk->columns[i].length > 0; i++) {
+        HG_TRY(hg_column_pass_run(e->context, &chunk->columns[i], *result, to,
+                                  e->context->device.stream));
+        *result = to;
+    }
+    return HG_OK;
+}
+
+static hg_status pack(const execution *e, const hg_step *step, const hg_chunk *chunk,
+                      const char *from) {
+    char *to = hg_channel_send_buffer(e->plan->channel);
+    return step->fused_dim
+               ? hg_column_pass_run(e->context, &chunk->fused, from, to, e->plan->packing)
+               : hg_copy_batch_run(e->context, &chunk->pack, from, to, e->plan->packing);
 }
 
 static hg_status send_chunks(const execution *e, const hg_step *step) {
     hg_fft3d *plan = e->plan;
     for (int i = 0; i < step->chunk_count; i++) {
-        HG_TRY(transform(e, step, &step->chunks[i]));
+        const char *result = NULL;
+        HG_TRY(transform(e, step, &step->chunks[i], &result));
         HG_TRY(hg_event_record(e->context, plan->transformed, e->context->device.stream));
         HG_TRY(hg_stream_wait(e->context, plan->packing, plan->transformed));
         if (i == 0)
             HG_TRY(hg_channel_await_peers(plan->channel));
-        HG_TRY(hg_copy_batch_run(e->context, &step->chunks[i].pack, e->buffers[step->to],
-                                 hg_channel_send_buffer(plan->channel), plan->packing));
+        HG_TRY(pack(e, step, &step->chunks[i], result));
         HG_TRY(hg_channel_send_next(plan->channel, plan->packing));
     }
     /* Unpacking overwrites what packing reads. */
@@ -58,8 +77,9 @@ static hg_status receive_chunks(const execution *e, const hg_step *step) {
 
 static hg_status run_step(const execution *e, const hg_step *step) {
     HG_TRY(move(e, &step->before));
+    const char *result = NULL;
     if (!step->exchanges)
-        return transform(e, step, &step->chunks[0]);
+        return transform(e, step, &step->chunks[0], &result);
     HG_TRY(hg_channel_start(e->plan->channel, step->first_group, step->chunk_count));
     HG_TRY(send_chunks(e, step));
     return receive_chunks(e, step);

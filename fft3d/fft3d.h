@@ -47,6 +47,13 @@ typedef enum {
     HG_FFT_RING          /* by rank */
 } hg_fft3d_peer_order;
 
+/* How messages are packed. Only GPUs fuse, on axes of 64, 128, 256, 512 or 1024 points. */
+typedef enum {
+    HG_FFT_ANY_PACKING,
+    HG_FFT_FUSED_PACKING,   /* by the transform before the exchange, where it can */
+    HG_FFT_SEPARATE_PACKING /* in a pass of its own; cuFFT or FFTW does all the transforms */
+} hg_fft3d_packing;
+
 enum { HG_FFT_MAX_CHUNKS = 64 };
 
 /* How to do it, the same on all ranks. What is zero is chosen by rule, without timing anything;
@@ -57,6 +64,7 @@ typedef struct {
     int chunks;      /* pieces of the local data that move through the pipeline in turn */
     hg_fft3d_peer_order peer_order;
     hg_transport_options transport;
+    hg_fft3d_packing packing;
 } hg_fft3d_choices;
 
 /* Totals of this rank, over all executions of a plan. */

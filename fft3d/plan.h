@@ -4,12 +4,13 @@
  * two. A step transforms a chunk, packs it and sends it, then goes on to the next chunk; when all
  * are packed, it unpacks them into the output as they arrive. The last exchange needs no unpacking
  * where messages can land in their final places: the last transform then reads the receive buffer.
+ * The packing needs no pass of its own where the step's last transform is a column pass.
  */
 #ifndef HG_FFT3D_PLAN_H
 #define HG_FFT3D_PLAN_H
 
 #include "comm/channel.h"
-#include "fft3d/copy.h"
+#include "fft3d/columns.h"
 #include "fft3d/local.h"
 #include "fft3d/route.h"
 
@@ -23,6 +24,8 @@ typedef struct {
 typedef struct {
     void *transform; /* NULL where there is nothing to transform */
     size_t from_offset, to_offset;
+    hg_column_pass columns[2]; /* after `transform` */
+    hg_column_pass fused;      /* after those, in place of `pack` */
     hg_copy_batch pack, unpack;
 } hg_chunk;
 
@@ -31,6 +34,7 @@ typedef struct {
     hg_move before;     /* puts the data where the transform can work on it */
     hg_buffer from, to; /* of the transform; the exchange packs from `to` */
     bool exchanges;
+    int fused_dim; /* of the column pass that packs, or 0 */
     int first_group;
     int64_t bytes_sent, messages;
     int chunk_count;
@@ -79,6 +83,9 @@ struct hg_fft3d {
 
 /* Collective. Plans one direction, and adds its messages to the schedule. */
 hg_status hg_plan_program(hg_fft3d *plan, hg_program *program, hg_schedule *schedule);
+
+/* Not collective. Whether the exchange after `step` cuts this rank's block along `dim` alone. */
+bool hg_exchange_cuts_only(hg_fft3d *plan, hg_step *step, bool backward, int dim);
 
 /* Collective. Plans the exchange that ends `step`, whose result lies in `source`, and sets
  * `*arrives_in`. */

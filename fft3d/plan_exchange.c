@@ -15,7 +15,18 @@ typedef struct {
     uint64_t *own_offsets, *peer_offsets;
     size_t packed_bytes;
     hg_copy_job *jobs;
+    hg_block *pieces; /* what each job packs */
+    bool backward;
 } exchange;
+
+static exchange exchange_after(hg_fft3d *plan, hg_step *step, bool backward) {
+    return (exchange){.plan = plan,
+                      .step = step,
+                      .backward = backward,
+                      .next_station = step->station + (backward ? -1 : 1),
+                      .leaves = backward ? HG_FIELD_SIDE : HG_SPECTRUM_SIDE,
+                      .enters = backward ? HG_SPECTRUM_SIDE : HG_FIELD_SIDE};
+}
 
 static hg_array target_of(const exchange *x, int rank) {
     return hg_route_array(&x->plan->route, x->next_station, x->enters, rank, true);
@@ -29,6 +40,19 @@ static hg_block piece(const exchange *x, int sender, int receiver, int chunk, in
         hg_station_chunk(&route->stations[x->step->station], &held.block, chunk, chunks);
     const hg_array wanted = target_of(x, receiver);
     return hg_block_intersection(&part, &wanted.block);
+}
+
+bool hg_exchange_cuts_only(hg_fft3d *plan, hg_step *step, bool backward, int dim) {
+    const exchange x = exchange_after(plan, step, backward);
+    const int rank = plan->comm->rank;
+    const hg_block held = hg_route_array(&plan->route, step->station, x.leaves, rank, false).block;
+    for (int peer = 0; peer < plan->comm->size; peer++) {
+        const hg_block part = piece(&x, rank, peer, 0, 1);
+        for (int other = 0; other < HG_DIMS && hg_block_volume(&part) > 0; other++)
+            if (other != dim && part.extents[other] != held.extents[other])
+                return false;
+    }
+    return true;
 }
 
 /* A piece as it travels: dense, in the order of its destination. */
@@ -80,6 +104,20 @@ static hg_status load_jobs(const exchange *x, int count, double scale, hg_copy_b
     return hg_copy_batch_load(&x->plan->pool, x->jobs, count, batch);
 }
 
+static hg_status load_packing(const exchange *x, int chunk, int count, double scale) {
+    hg_step *step = x->step;
+    if (step->fused_dim == 0)
+        return load_jobs(x, count, scale, &step->chunks[chunk].pack);
+    const hg_route *route = &x->plan->route;
+    const hg_block part = hg_station_chunk(&route->stations[step->station], &x->source->block,
+                                           chunk, step->chunk_count);
+    hg_column_pass *pass = &step->chunks[chunk].fused;
+    *pass = (hg_column_pass){
+        .precision = route->problem.precision, .backward = x->backward, .scale = scale};
+    return hg_column_pass_load(&x->plan->pool, x->source, &part, step->fused_dim, x->pieces,
+                               x->jobs, count, pass);
+}
+
 static hg_status plan_sends(exchange *x, int chunk, double scale, hg_schedule *schedule) {
     const hg_comm *comm = x->plan->comm;
     int count = 0;
@@ -97,6 +135,7 @@ static hg_status plan_sends(exchange *x, int chunk, double scale, hg_schedule *s
 
         char *mapped = hg_channel_peer_buffer(x->plan->channel, peer);
         const hg_array destination = mapped && x->lands_in_place ? target_of(x, peer) : message;
+        x->pieces[count] = part;
         hg_copy_job *job = &x->jobs[count++];
         *job = hg_copy_job_between(x->source, &destination, &part);
         job->to = mapped;
@@ -108,7 +147,7 @@ static hg_status plan_sends(exchange *x, int chunk, double scale, hg_schedule *s
             x->peer_offsets[peer] += bytes;
         }
     }
-    return load_jobs(x, count, scale, &x->step->chunks[chunk].pack);
+    return load_packing(x, chunk, count, scale);
 }
 
 static hg_status plan_receives(exchange *x, int chunk, hg_schedule *schedule) {
@@ -153,6 +192,7 @@ static hg_status allocate(exchange *x, hg_pool *scratch) {
     HG_TRY(HG_ALLOCATE(scratch, HG_HOST, x->own_offsets, ranks));
     HG_TRY(HG_ALLOCATE(scratch, HG_HOST, x->peer_offsets, ranks));
     HG_TRY(HG_ALLOCATE(scratch, HG_HOST, x->jobs, ranks));
+    HG_TRY(HG_ALLOCATE(scratch, HG_HOST, x->pieces, ranks));
     order_peers(x->plan, x->peers);
     return HG_OK;
 }
@@ -172,12 +212,8 @@ hg_status hg_plan_exchange(hg_fft3d *plan, const hg_program *program, hg_step *s
                            const hg_array *source, hg_schedule *schedule, hg_buffer *arrives_in) {
     const hg_comm *comm = plan->comm;
     const bool backward = program->backward;
-    exchange x = {.plan = plan,
-                  .step = step,
-                  .source = source,
-                  .next_station = step->station + (backward ? -1 : 1),
-                  .leaves = backward ? HG_FIELD_SIDE : HG_SPECTRUM_SIDE,
-                  .enters = backward ? HG_SPECTRUM_SIDE : HG_FIELD_SIDE};
+    exchange x = exchange_after(plan, step, backward);
+    x.source = source;
     x.target = target_of(&x, comm->rank);
 
     /* An earlier exchange must clear the receive buffer, since the next one soon fills it. */

@@ -42,8 +42,9 @@ static hg_status find_local_plan(hg_fft3d *plan, const hg_local_shape *shape, vo
     return HG_OK;
 }
 
-static hg_status plan_transforms(hg_fft3d *plan, hg_step *step, bool backward, const hg_array *from,
-                                 const hg_array *to) {
+/* The library's share: the station's dimensions from `first_dim` on. */
+static hg_status plan_transforms(hg_fft3d *plan, hg_step *step, bool backward, int first_dim,
+                                 const hg_array *from, const hg_array *to) {
     const hg_station *station = &plan->route.stations[step->station];
     const hg_array *field = backward ? to : from;
     hg_local_shape shape = {.stride = field->strides[station->last_dim],
@@ -52,7 +53,7 @@ static hg_status plan_transforms(hg_fft3d *plan, hg_step *step, bool backward, c
                             .precision = plan->route.problem.precision,
                             .backward = backward};
     int64_t points = 1;
-    for (int dim = station->first_dim; dim <= station->last_dim; dim++) {
+    for (int dim = first_dim; dim <= station->last_dim; dim++) {
         shape.lengths[shape.rank++] = plan->route.problem.shape[dim - 1];
         points *= plan->route.problem.shape[dim - 1];
     }
@@ -67,6 +68,56 @@ static hg_status plan_transforms(hg_fft3d *plan, hg_step *step, bool backward, c
         HG_TRY(find_local_plan(plan, &shape, &chunk->transform));
     }
     return HG_OK;
+}
+
+/* Column passes for all of the station's dimensions, but for one that is fused with the packing. */
+static hg_status plan_columns(hg_fft3d *plan, hg_step *step, bool backward, const hg_array *array) {
+    const hg_station *station = &plan->route.stations[step->station];
+    for (int i = 0; i < step->chunk_count; i++) {
+        const hg_block part = hg_station_chunk(station, &array->block, i, step->chunk_count);
+        const hg_copy_job job = hg_copy_job_between(array, array, &part);
+        hg_column_pass *pass = step->chunks[i].columns;
+        for (int dim = station->first_dim; dim <= station->last_dim; dim++) {
+            if (dim == step->fused_dim)
+                continue;
+            *pass = (hg_column_pass){
+                .precision = plan->route.problem.precision, .backward = backward, .scale = 1};
+            HG_TRY(hg_column_pass_load(&plan->pool, array, &part, dim, &part, &job, 1, pass++));
+        }
+    }
+    return HG_OK;
+}
+
+static bool fuses(hg_fft3d *plan, hg_step *step, bool backward, const hg_array *array, int dim) {
+    return step->exchanges && hg_columns_suit(plan->comm->context, &array->block, dim) &&
+           hg_exchange_cuts_only(plan, step, backward, dim);
+}
+
+/* Shares the station's dimensions between the library and column passes. Each rank decides for
+ * itself, since the result is the same. */
+static hg_status plan_passes(hg_fft3d *plan, hg_step *step, bool backward, const hg_array *from,
+                             const hg_array *to) {
+    const hg_context *context = plan->comm->context;
+    const int first = plan->route.stations[step->station].first_dim;
+    const int last = plan->route.stations[step->station].last_dim;
+    const bool makes_reals = backward && step->station == plan->route.real_station;
+    if (plan->choices.packing == HG_FFT_SEPARATE_PACKING || makes_reals || first == HG_DIMS - 1)
+        return plan_transforms(plan, step, backward, first, from, to);
+
+    if (fuses(plan, step, backward, to, first))
+        step->fused_dim = first;
+    if (last == HG_DIMS - 1)
+        return plan_transforms(plan, step, backward, step->fused_dim ? first + 1 : first, from, to);
+
+    /* cuFFT is as fast on one strided axis, and several times slower on two at once. */
+    if ((step->fused_dim || first < last) && hg_columns_suit(context, &to->block, first) &&
+        hg_columns_suit(context, &to->block, last)) {
+        if (fuses(plan, step, backward, to, last))
+            step->fused_dim = last;
+        return plan_columns(plan, step, backward, to);
+    }
+    step->fused_dim = 0;
+    return plan_transforms(plan, step, backward, first, from, to);
 }
 
 /* Real transforms are the awkward ones. In place they need padded rows, which the caller's arrays
@@ -110,7 +161,7 @@ static hg_status plan_step(hg_fft3d *plan, hg_step *step, bool backward, positio
     *data = (position){
         step->to, hg_route_array(route, step->station, side, plan->comm->rank, step->exchanges),
         hg_route_holds_reals(route, step->station, side)};
-    return plan_transforms(plan, step, backward, &from, &data->array);
+    return plan_passes(plan, step, backward, &from, &data->array);
 }
 
 hg_status hg_plan_program(hg_fft3d *plan, hg_program *program, hg_schedule *schedule) {

@@ -11,7 +11,8 @@ static hg_status check_agreement(const hg_comm *comm, const hg_fft3d_problem *p,
                            p->batch,      p->precision,      p->is_real,
                            p->directions, p->box != NULL,    p->spectrum_box != NULL,
                            c->layout,     c->pencil_rows,    c->chunks,
-                           c->peer_order, c->transport.kind, c->transport.rail_rule};
+                           c->peer_order, c->transport.kind, c->transport.rail_rule,
+                           c->packing};
     enum { COUNT = HG_COUNT_OF(own) };
     int64_t extremes[2][COUNT];
     for (int i = 0; i < COUNT; i++) {
@@ -45,8 +46,10 @@ hg_status hg_check_fft_values(hg_context *context, const hg_fft3d_problem *probl
     if (problem->precision != HG_SINGLE && problem->precision != HG_DOUBLE)
         return hg_fail(context, HG_BAD_INPUT, "an FFT needs single or double precision");
     if ((unsigned)problem->directions > HG_FFT_BOTH_WAYS ||
-        (unsigned)choices->layout > HG_FFT_PENCIL || (unsigned)choices->peer_order > HG_FFT_RING)
-        return hg_fail(context, HG_BAD_INPUT, "unknown FFT direction, layout or peer order");
+        (unsigned)choices->layout > HG_FFT_PENCIL || (unsigned)choices->peer_order > HG_FFT_RING ||
+        (unsigned)choices->packing > HG_FFT_SEPARATE_PACKING)
+        return hg_fail(context, HG_BAD_INPUT,
+                       "unknown FFT direction, layout, peer order or packing");
     if (choices->chunks < 0 || choices->chunks > HG_FFT_MAX_CHUNKS)
         return hg_fail(context, HG_BAD_INPUT, "an FFT takes 1 to %d chunks, not %d",
                        HG_FFT_MAX_CHUNKS, choices->chunks);

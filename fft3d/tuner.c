@@ -156,6 +156,14 @@ static hg_status tune_chunks(search *s) {
     return HG_OK;
 }
 
+static hg_status tune_packing(search *s) {
+    if (s->fixed.packing != HG_FFT_ANY_PACKING || s->resolved.packing == HG_FFT_SEPARATE_PACKING)
+        return HG_OK;
+    hg_fft3d_choices candidate = s->best;
+    candidate.packing = HG_FFT_SEPARATE_PACKING;
+    return try_candidate(s, candidate);
+}
+
 static hg_status tune_peer_order(search *s) {
     const hg_comm *comm = s->comm;
     if (s->fixed.peer_order != HG_FFT_ANY_ORDER || comm->nodes == 1 || comm->nodes == comm->size)
@@ -184,11 +192,12 @@ static hg_status run_search(search *s) {
     HG_TRY(tune_rails(s));
     HG_TRY(tune_layout(s));
     HG_TRY(tune_chunks(s));
+    HG_TRY(tune_packing(s));
     return tune_peer_order(s);
 }
 
 /* An entry of the cache. A search that ran out of time serves only budgets up to its own. */
-enum { LAYOUT, ROWS, CHUNKS, PEER_ORDER, TRANSPORT, RAIL_RULE, BUDGET_MS, ENTRY_VALUES };
+enum { LAYOUT, ROWS, CHUNKS, PEER_ORDER, TRANSPORT, RAIL_RULE, PACKING, BUDGET_MS, ENTRY_VALUES };
 
 static int milliseconds(double seconds) {
     return (int)fmin(1e3 * seconds, INT_MAX);
@@ -213,12 +222,12 @@ static hg_status make_key(const search *s, char key[HG_TUNING_MAX_KEY_BYTES]) {
     snprintf(key, HG_TUNING_MAX_KEY_BYTES,
              "fft3d %" PRId64 "x%" PRId64 "x%" PRId64 " batch %" PRId64
              " kind %d %d %d boxes %" PRIx64
-             " ranks %d nodes %d threads %d gpus %d fixed %d %d %d %d %d %d rails %.600s",
+             " ranks %d nodes %d threads %d gpus %d fixed %d %d %d %d %d %d %d rails %.600s",
              p->shape[0], p->shape[1], p->shape[2], p->batch, (int)p->precision, p->is_real,
              (int)p->directions, boxes, s->comm->size, s->comm->nodes, omp_get_max_threads(),
              s->comm->context->device.is_gpu ? hg_gpu_count(&why_none) : 0, (int)f->layout,
              f->pencil_rows, f->chunks, (int)f->peer_order, (int)f->transport.kind,
-             f->transport.rail_rule, f->transport.rails ? f->transport.rails : "");
+             f->transport.rail_rule, (int)f->packing, f->transport.rails ? f->transport.rails : "");
     return HG_OK;
 }
 
@@ -230,6 +239,7 @@ static void store(const search *s, const char *key) {
                                      [PEER_ORDER] = (int)best->peer_order,
                                      [TRANSPORT] = (int)best->transport.kind,
                                      [RAIL_RULE] = best->transport.rail_rule,
+                                     [PACKING] = (int)best->packing,
                                      [BUDGET_MS] = s->ran_out ? milliseconds(s->budget) : INT_MAX};
     if (s->comm->rank == 0)
         hg_tuning_store(s->comm->context, key, entry, ENTRY_VALUES);
@@ -243,8 +253,12 @@ static hg_status plan_from_cache(const search *s, const char *key, hg_fft3d **pl
     HG_TRY(hg_broadcast(s->comm, entry, sizeof entry, 0));
     if (entry[BUDGET_MS] < milliseconds(s->budget))
         return HG_OK;
-    hg_fft3d_choices cached = {(hg_fft3d_layout)entry[LAYOUT], entry[ROWS], entry[CHUNKS],
-                               (hg_fft3d_peer_order)entry[PEER_ORDER], s->fixed.transport};
+    hg_fft3d_choices cached = {(hg_fft3d_layout)entry[LAYOUT],
+                               entry[ROWS],
+                               entry[CHUNKS],
+                               (hg_fft3d_peer_order)entry[PEER_ORDER],
+                               s->fixed.transport,
+                               (hg_fft3d_packing)entry[PACKING]};
     cached.transport.kind = (hg_transport_kind)entry[TRANSPORT];
     cached.transport.rail_rule = entry[RAIL_RULE];
     (void)hg_fft3d_create(s->comm, s->problem, &cached, plan);

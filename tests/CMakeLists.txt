@@ -11,18 +11,21 @@ set(HALOGRID_TEST_ENVIRONMENT
   OMPI_MCA_mpi_yield_when_idle=1 OMP_NUM_THREADS=1
   HALOGRID_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
 
-# halogrid_test(<name> SOURCES ... USES ... [RANKS <n>...] [CPU_ONLY])
+# halogrid_test(<name> SOURCES ... USES ... [RANKS <n>...] [CPU_ONLY | GPU_ONLY])
 # Builds test_<name>, and runs it on each rank count: on the CPU, and on the GPU (label "gpu"),
 # where it is skipped without one.
 function(halogrid_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "CPU_ONLY" "" "SOURCES;USES;RANKS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "CPU_ONLY;GPU_ONLY" "" "SOURCES;USES;RANKS")
   add_executable(test_${name} ${arg_SOURCES})
   target_link_libraries(test_${name} PRIVATE hg_test_support ${arg_USES})
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   if(NOT arg_RANKS)
     set(arg_RANKS 1)
   endif()
-  set(devices cpu)
+  set(devices)
+  if(NOT arg_GPU_ONLY)
+    list(APPEND devices cpu)
+  endif()
   if(HALOGRID_WITH_CUDA AND NOT arg_CPU_ONLY)
     list(APPEND devices gpu)
   endif()

@@ -12,6 +12,8 @@ static const char USAGE[] =
     "usage: bench_fft cpu|gpu SIDE EXPERIMENT...\n"
     "  compare     the tuned plan, beside cuFFT or FFTW-MPI\n"
     "  overlap     the staged transport, tuned, beside the same plan with one chunk\n"
+    "  packing     each process grid, with separate and with fused packing\n"
+    "  packing32   the same in single precision\n"
     "  transports  each transport that works, with chunks chosen by rule\n"
     "  sweep       every transport, process grid and chunk count, beside the tuner's choice\n"
     "  roundtrip   forward and back in single precision, for sizes beyond 2^31 points";
@@ -139,6 +141,25 @@ static hg_status overlap(bench *b) {
     return race(b, field, 2, (const char *[]){"one chunk", "tuned"});
 }
 
+static hg_fft3d_choices with_rows(const bench *b, int rows) {
+    return (hg_fft3d_choices){.layout = rows == b->comm->size ? HG_FFT_SLAB : HG_FFT_PENCIL,
+                              .pencil_rows = rows};
+}
+
+static hg_status packing(bench *b) {
+    for (int rows = b->comm->size; rows >= 1; rows--) {
+        if (b->comm->size % rows != 0)
+            continue;
+        contestant field[2] = {{0}, {0}};
+        hg_fft3d_choices choices = with_rows(b, rows);
+        HG_TRY(hg_fft3d_create(b->comm, &b->problem, &choices, &field[1].plan));
+        choices.packing = HG_FFT_SEPARATE_PACKING;
+        HG_TRY(hg_fft3d_create(b->comm, &b->problem, &choices, &field[0].plan));
+        HG_TRY(race(b, field, 2, (const char *[]){"separate", "fused"}));
+    }
+    return HG_OK;
+}
+
 /* Leaves `*plan` NULL, and says why, where the transport cannot work. */
 static hg_status plan_if_possible(const bench *b, const hg_fft3d_choices *choices,
                                   hg_fft3d **plan) {
@@ -164,11 +185,9 @@ static hg_status sweep_transport(const bench *b, hg_transport_kind kind, hg_fft3
     for (int rows = b->comm->size; rows >= 1; rows--) {
         for (int chunks = 1; b->comm->size % rows == 0 && chunks <= HG_FFT_MAX_CHUNKS;
              chunks *= 2) {
-            const hg_fft3d_choices choices = {.layout = rows == b->comm->size ? HG_FFT_SLAB
-                                                                              : HG_FFT_PENCIL,
-                                              .pencil_rows = rows,
-                                              .chunks = chunks,
-                                              .transport = {.kind = kind}};
+            hg_fft3d_choices choices = with_rows(b, rows);
+            choices.chunks = chunks;
+            choices.transport.kind = kind;
             hg_fft3d *plan = NULL;
             double seconds = 0;
             HG_TRY(plan_if_possible(b, &choices, &plan));
@@ -215,10 +234,8 @@ static hg_status run_experiment(const hg_comm *world, int64_t side, const char *
     static const struct {
         const char *name;
         hg_status (*run)(bench *);
-    } experiments[] = {{"compare", compare},
-                       {"overlap", overlap},
-                       {"transports", transports},
-                       {"sweep", sweep},
+    } experiments[] = {{"compare", compare},    {"overlap", overlap},       {"packing", packing},
+                       {"packing32", packing},  {"transports", transports}, {"sweep", sweep},
                        {"roundtrip", roundtrip}};
     for (int i = 0; i < HG_COUNT_OF(experiments); i++) {
         if (strcmp(name, experiments[i].name) != 0)
@@ -227,7 +244,8 @@ static hg_status run_experiment(const hg_comm *world, int64_t side, const char *
         bench b = {.comm = world,
                    .problem = {.shape = {side, side, side},
                                .batch = 1,
-                               .precision = returns ? HG_SINGLE : HG_DOUBLE,
+                               .precision = returns || strcmp(name, "packing32") == 0 ? HG_SINGLE
+                                                                                      : HG_DOUBLE,
                                .directions = returns ? HG_FFT_BOTH_WAYS : HG_FFT_FORWARD},
                    .pool = {.context = world->context}};
         hg_log(world->context, "%s: %lld^3 on %d ranks, %s", name, (long long)side, world->size,

@@ -15,3 +15,6 @@ if(TARGET PkgConfig::UCX)
 endif()
 halogrid_test(ipc_on_cpu SOURCES test_ipc_on_cpu.c pretend_nodes.c
   USES hg_fft_test_support hg_exchange_check RANKS 5 CPU_ONLY)
+halogrid_test(ipc_fallback SOURCES test_ipc_fallback.c
+  USES hg_fft_test_support hg_exchange_check RANKS 3 GPU_ONLY)
+target_link_options(test_ipc_fallback PRIVATE LINKER:--wrap=hg_peer_memory_map)

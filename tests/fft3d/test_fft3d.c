@@ -32,6 +32,35 @@ static void awkward_shapes(void **state) {
     }
 }
 
+/* On the GPU, these lengths take the column kernel, fused with the packing where it can be. */
+static void powers_of_two_with_each_packing(void **state) {
+    const hg_comm *world = *state;
+    if (!world->context->device.is_gpu)
+        skip();
+    static const int64_t shapes[][3] = {{64, 128, 9},  {256, 64, 6}, {9, 512, 37},
+                                        {1024, 5, 14}, {3, 1024, 8}, {128, 64, 40}};
+    hg_comm four; /* and the rest */
+    assert_ok(world->context, hg_comm_split(world, world->rank < 4, &four));
+    for (int i = 0; i < 4 * HG_COUNT_OF(shapes); i++) {
+        const int variant = i % 4;
+        const int shape = i / 4;
+        hg_fft3d_problem problem = {.batch = 1 + (shape + variant) % 2,
+                                    .precision = variant & 1 ? HG_SINGLE : HG_DOUBLE,
+                                    .is_real = (shape + variant) % 3 == 0};
+        memcpy(problem.shape, shapes[shape], sizeof problem.shape);
+        const int rows[] = {four.size, four.size % 2 ? 1 : 2, 1, four.size};
+        const hg_fft3d_choices choices = {
+            .pencil_rows = rows[(shape + variant) % 4],
+            .chunks = 1 + i % 3,
+            .transport = {.kind = i % 5 == 0 ? HG_TRANSPORT_STAGED : HG_TRANSPORT_AUTO},
+            .packing = i == 2 ? HG_FFT_SEPARATE_PACKING : HG_FFT_FUSED_PACKING};
+        const hg_fft3d_choices chosen =
+            hg_assert_transforms(&four, problem, &choices, !problem.is_real && variant >= 2);
+        assert_int_equal(chosen.packing, choices.packing);
+    }
+    hg_comm_destroy(&four);
+}
+
 /* One field makes the threads share each pass; a batch gives each its own fields. */
 static void threads_share_the_work(void **state) {
     const hg_comm *world = *state;
@@ -128,6 +157,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(sweep_with_the_default_transport),
         cmocka_unit_test(sweep_with_the_staged_transport),
         cmocka_unit_test(awkward_shapes),
+        cmocka_unit_test(powers_of_two_with_each_packing),
         cmocka_unit_test(threads_share_the_work),
         cmocka_unit_test(real_fields_ignore_what_is_not_hermitian),
         cmocka_unit_test(bad_problems_are_refused_on_all_ranks),

@@ -91,8 +91,10 @@ static void rails_between_two_nodes(void **state) {
 static void the_tuner_tries_rail_rules_and_peer_orders(void **state) {
     skip_without_loopback();
     hg_comm comm = hg_begin_two_nodes(*state);
-    const hg_fft3d_choices fixed = {
-        .layout = HG_FFT_SLAB, .chunks = 2, .transport = {HG_TRANSPORT_UCX, "lo lo"}};
+    const hg_fft3d_choices fixed = {.layout = HG_FFT_SLAB,
+                                    .chunks = 2,
+                                    .transport = {HG_TRANSPORT_UCX, "lo lo"},
+                                    .packing = HG_FFT_FUSED_PACKING};
     const hg_fft3d_problem problem = {.shape = {8, 8, 8}, .batch = 1, .precision = HG_DOUBLE};
 
     hg_fft3d *plan = NULL;

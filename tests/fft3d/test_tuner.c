@@ -43,8 +43,8 @@ static void the_choice_works_and_is_remembered(void **state) {
     assert_true(!tuning.from_cache && tuning.candidates == 0);
 }
 
-static const hg_fft3d_choices ALL_BUT_THE_GRID = {.chunks = 3,
-                                                  .transport = {.kind = HG_TRANSPORT_STAGED}};
+static const hg_fft3d_choices ALL_BUT_THE_GRID = {
+    .chunks = 3, .transport = {.kind = HG_TRANSPORT_STAGED}, .packing = HG_FFT_FUSED_PACKING};
 
 static void what_is_fixed_stays(void **state) {
     hg_fft3d_choices chosen;
