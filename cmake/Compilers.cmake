@@ -9,6 +9,8 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Once installed, the program finds the libraries that it was built with, whatever modules are loaded.
+option(CMAKE_INSTALL_RPATH_USE_LINK_PATH "Keep the libraries' folders in installed files" ON)
 
 set(HALOGRID_CUDA AUTO CACHE STRING "Build the GPU back end: ON, OFF, or AUTO where nvcc is found")
 option(HALOGRID_WERROR "Treat warnings as errors" OFF)

@@ -101,7 +101,11 @@ hg_status hg_comm_bind_device(hg_comm *comm, hg_device_choice choice, int *share
     if (found != HG_OK)
         return choice == HG_DEVICE_GPU ? found : HG_OK;
 
-    HG_TRY(hg_agree(comm, hg_device_use_gpu(context, comm->node_rank % HG_MAX(gpus, 1))));
+    return hg_comm_bind_gpu(comm, comm->node_rank % HG_MAX(gpus, 1), sharers);
+}
+
+hg_status hg_comm_bind_gpu(hg_comm *comm, int index, int *sharers) {
+    HG_TRY(hg_agree(comm, hg_device_use_gpu(comm->context, index)));
     int supported = mpi_reports_gpu_support();
     HG_TRY(hg_allreduce(comm, &supported, 1, MPI_INT, MPI_MIN));
     comm->mpi_takes_gpu_memory = supported;

@@ -31,6 +31,9 @@ void hg_comm_destroy(hg_comm *comm);
  * allocated, and before hg_comm_split. `*sharers` is how many ranks use this rank's memory. */
 hg_status hg_comm_bind_device(hg_comm *comm, hg_device_choice choice, int *sharers);
 
+/* Collective. The same, with each rank's GPU named by its index. */
+hg_status hg_comm_bind_gpu(hg_comm *comm, int index, int *sharers);
+
 /* Collective. If `status` is a failure on any rank, every rank gets the status and the message of
  * the lowest such rank. Use it after work that can fail on one rank alone, such as allocation. */
 hg_status hg_agree(const hg_comm *comm, hg_status status);

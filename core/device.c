@@ -28,8 +28,12 @@ int hg_gpu_count(const char **why_none) {
 
 hg_status hg_device_use_gpu(hg_context *context, int index) {
     const char *why_none = NULL;
-    if (hg_gpu_count(&why_none) == 0)
+    const int count = hg_gpu_count(&why_none);
+    if (count == 0)
         return hg_fail(context, HG_SYSTEM, "cannot use a GPU: %s", why_none);
+    if (index >= count)
+        return hg_fail(context, HG_BAD_INPUT, "there is no GPU %d: this rank sees %d", index,
+                       count);
     HG_TRY(check(context, "selecting the device", hg_gpu.select(index, &context->device)));
     context->device.is_gpu = true;
     return hg_stream_create(context, false, &context->device.stream);

@@ -79,9 +79,11 @@ class Site:
         return commands
 
     def find_program(self) -> str:
-        built = Path(__file__).resolve().parent.parent / "build/halogrid"
+        root = Path(__file__).resolve().parent.parent
+        # That of a checkout, and that of an installation, which has a link here.
+        beside = [str(root / "build/halogrid"), str(root / "halogrid")]
         named = self.program or os.environ.get("HALOGRID")
-        for candidate in [named] if named else [str(built), "halogrid"]:
+        for candidate in [named] if named else [*beside, "halogrid"]:
             if found := shutil.which(candidate):
                 return str(Path(found).absolute())
         raise JobError(

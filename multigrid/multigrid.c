@@ -16,6 +16,7 @@ typedef struct {
     hg_field scratch;
     hg_solver_options options;
     bool recovered;
+    bool is_set_up; /* not after a recovery that failed */
     hg_hierarchy hierarchy;
     hg_pool pool;
     hg_cycle cycle;
@@ -27,10 +28,20 @@ static hg_status set_up(multigrid *m) {
     HG_TRY(hg_hierarchy_create(m->op, plan, m->blas, m->options.seed, &m->hierarchy));
     HG_TRY(hg_cycle_create(&m->pool, &m->hierarchy, m->blas, m->scratch, &m->cycle));
     const hg_preconditioner cycle = hg_cycle_preconditioner(&m->cycle);
-    return hg_gcr_create(&m->pool, m->op, m->blas, m->scratch, &cycle, plan->restart, &m->gcr);
+    HG_TRY(hg_gcr_create(&m->pool, m->op, m->blas, m->scratch, &cycle, plan->restart, &m->gcr));
+    m->is_set_up = true;
+    return HG_OK;
+}
+
+static hg_status check_set_up(const multigrid *m) {
+    if (m->is_set_up)
+        return HG_OK;
+    return hg_fail(m->pool.context, HG_NUMERICAL,
+                   "multigrid could not be set up again after a stall. Create another solver");
 }
 
 static void tear_down(multigrid *m) {
+    m->is_set_up = false;
     hg_cycle_destroy(&m->cycle);
     hg_pool_release(&m->pool);
     hg_hierarchy_destroy(&m->hierarchy);
@@ -54,6 +65,7 @@ static hg_status add_correction(multigrid *m, hg_field x, const double *scales) 
 
 static hg_status advance(hg_method *self, hg_progress *progress) {
     multigrid *m = (multigrid *)self;
+    HG_TRY(check_set_up(m));
     hg_gcr *gcr = &m->gcr;
     const int width = progress->x.width;
     double scales[HG_MAX_WIDTH] = {0};
@@ -92,7 +104,9 @@ static hg_status recover(hg_method *self) {
 }
 
 static hg_status shift(hg_method *self, double mass_change) {
-    return hg_hierarchy_shift(&((multigrid *)self)->hierarchy, mass_change);
+    multigrid *m = (multigrid *)self;
+    HG_TRY(check_set_up(m));
+    return hg_hierarchy_shift(&m->hierarchy, mass_change);
 }
 
 static void destroy(hg_method *self) {

@@ -28,6 +28,17 @@ typedef struct {
 } hg_copy_columns_args;
 HG_DECLARE_KERNEL(hg_copy_columns, hg_copy_columns_args)
 
+/* Between one column of a fine field and a plain array [lexical site][spin][colour]. Items are
+ * sites, and the width is the number of components. */
+typedef struct {
+    void *field;
+    hg_complex *plain;
+    const int *lexical;
+    int field_width, column;
+    bool into_field;
+} hg_move_spinor_args;
+HG_DECLARE_KERNEL(hg_move_spinor, hg_move_spinor_args)
+
 /* Items are complex numbers. */
 typedef struct {
     void *to;

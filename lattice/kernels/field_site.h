@@ -30,6 +30,18 @@ HG_SITE void copy_columns_quad(const hg_copy_columns_args *a, int64_t quad, int 
 }
 HG_SCALAR_KERNEL(hg_copy_columns, hg_copy_columns_args, copy_columns_quad)
 
+#if HG_BITS == 64
+HG_SITE void move_spinor_number(const hg_move_spinor_args *a, int64_t site, int number,
+                                int numbers) {
+    const int component = number % 3 * 4 + number / 3;
+    hg_complex *plain = a->plain + (int64_t)a->lexical[site] * numbers + number;
+    hg_complex *kept =
+        (hg_complex *)a->field + element_at(site * numbers + component, a->column, a->field_width);
+    *(a->into_field ? kept : plain) = *(a->into_field ? plain : kept);
+}
+HG_SCALAR_KERNEL(hg_move_spinor, hg_move_spinor_args, move_spinor_number)
+#endif
+
 HG_SITE void convert_number(const hg_convert_args *a, int64_t index, int column, int width) {
     (void)column;
     (void)width;

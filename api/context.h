@@ -1,0 +1,30 @@
+/* What the files of api/ share. */
+#ifndef HG_API_CONTEXT_H
+#define HG_API_CONTEXT_H
+
+#include "comm/comm.h"
+#include "core/pool.h"
+#include "include/halogrid.h"
+
+struct halogrid_context {
+    hg_context core;
+    hg_comm comm;
+    int sharers; /* ranks that use this rank's device memory */
+    bool is_ready;
+    struct loan *loans; /* from halogrid_allocate */
+};
+
+/* Not collective. Keeps the message of a failed halogrid_create. */
+static inline bool hg_is_usable(const halogrid_context *context) {
+    return context && context->is_ready;
+}
+
+/* The two enumerations have the same values, and the library is never stopped early. */
+static inline halogrid_status hg_public(hg_status status) {
+    return (halogrid_status)status;
+}
+
+/* Collective. HG_BAD_INPUT unless up to 64 `values` are the same on all ranks. */
+hg_status hg_check_same(const hg_comm *comm, const char *what, const double *values, int count);
+
+#endif
