@@ -15,3 +15,6 @@ if(TARGET PkgConfig::UCX)
 else()
   target_sources(hg_comm PRIVATE ucx_absent.c)
 endif()
+
+# GCC takes MPICH's MPI_STATUSES_IGNORE for an array that is too small.
+target_compile_options(hg_comm PRIVATE $<$<C_COMPILER_ID:GNU>:-Wno-stringop-overflow>)

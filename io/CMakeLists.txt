@@ -1,8 +1,4 @@
-set(HDF5_PREFER_PARALLEL ON)
-find_package(HDF5 REQUIRED COMPONENTS C)
-if(NOT HDF5_IS_PARALLEL)
-  message(FATAL_ERROR "halogrid needs HDF5 built with MPI. Install or load it, or set HDF5_ROOT.")
-endif()
+include(ParallelHdf5)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(INIH REQUIRED IMPORTED_TARGET GLOBAL inih)
 
