@@ -2,7 +2,7 @@
 
 # Only the star import gives the base classes in both Spack 0.23 and 1.x.
 # ruff: noqa: F403, F405
-# mypy: disable-error-code="import-not-found, name-defined, misc"
+# mypy: disable-error-code="import-not-found, name-defined, misc, call-arg"
 
 from pathlib import Path
 
