@@ -26,7 +26,7 @@ typedef struct {
     hg_fft3d_choices resolved; /* what `best` came to */
     int rails;
     double best_seconds, start, budget;
-    double cost; /* of planning and timing the best candidate */
+    double cost; /* of planning and timing the dearest candidate so far */
     bool ran_out;
     int candidates;
 } search;
@@ -76,8 +76,8 @@ static hg_status try_candidate(search *s, hg_fft3d_choices candidate) {
     double after = 0;
     HG_TRY(elapsed(s, &after));
     /* The first candidate's cost includes loading the libraries. */
-    if (is_first || seconds < WINNING_RATIO * s->best_seconds) {
-        s->cost = is_first ? (LEAST_REPEATS + 1) * seconds : after - before;
+    s->cost = is_first ? (LEAST_REPEATS + 1) * seconds : fmax(s->cost, after - before);
+if (is_first || seconds < WINNING_RATIO * s->best_seconds) {
         s->best = candidate;
         s->resolved = resolved;
         s->rails = rails;

@@ -192,8 +192,8 @@ hg_status hg_solve(hg_solver *solver, const hg_field x[2], const hg_field b[2],
         HG_TRY(hg_allow_stop(solver->pool.context));
         HG_TRY(solver->method->advance(solver->method, progress));
         bool converged = false;
-        if (meets_goals(progress))
-            HG_TRY(check_true_residuals(&s, report->residuals, &converged));
+        /* An estimate can lag behind the true residual, which has the last word at the limit. */
+if (meets_goals(progress) || progress->total >= progress->limit) HG_TRY(check_true_residuals(&s, report->residuals, &converged));
         if (converged)
             break;
         progress->residual = solver->residual;
