@@ -7,6 +7,7 @@ HALOGRID_DATA     reference data made by others [../shared/data]
 """
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -111,6 +112,14 @@ class Case(unittest.TestCase):
     def report(self, *results, status=0):
         words = [ROOT / "tools/halogrid-report", *results, "--out=page.html", "--csv=table.csv"]
         return self.execute([sys.executable, *words], status)
+
+    def assert_stopped_by_signal(self, run):
+        status = run.wait(timeout=60)
+        if status == 0 and run.args[0] == MPIEXEC:
+            version = self.execute([MPIEXEC, "--version"]).stdout
+            if re.search(r"HYDRA.*\s+Version:\s+4\.0", version):
+                self.skipTest("MPICH 4.0's launcher loses any program's status after a signal")
+        self.assertEqual(status, 75)
 
     def assert_one_error(self, result, *phrases):
         self.assertEqual(result.stderr.count("halogrid: error:"), 1, result.stderr)

@@ -3,14 +3,13 @@
 import contextlib
 import os
 import random
-import re
 import signal
 import subprocess
 import time
 
 import h5py
 import numpy as np
-from support import DEVICE, MPIEXEC, SMALL, Case, command, datasets, main, options
+from support import DEVICE, SMALL, Case, command, datasets, main, options
 
 IDS = range(0, 16, 2)
 CHAIN = SMALL + "[gauge]\nconfigs = 0:14:2\nsave = field.{id:03}\n"
@@ -126,11 +125,8 @@ class Ensembles(Case):
         run = self.start("gauge.configs=0 9999999", ranks=2, after="configuration 9999999")
         run.send_signal(signal.SIGUSR1)
         self.assertEqual(run.stdout.read().count("received SIGUSR1"), 1)
-        status = run.wait(timeout=60)
+        self.assert_stopped_by_signal(run)
         self.assertEqual(self.files(), ["field.000", "job.0.h5", "job.ini"])
-        if re.search(r"HYDRA.*\s+Version:\s+4\.0", self.execute([MPIEXEC, "--version"]).stdout):
-            self.skipTest("MPICH 4.0's launcher loses any program's status after a signal")
-        self.assertEqual(status, 75)
 
     def test_time_limits(self):
         endless = ["gauge.configs=9999999"]

@@ -49,7 +49,7 @@ class Search(Case):
             self.assertTrue(any(re.search(after, line) for line in islice(run.stdout, 10)))
             run.send_signal(signal.SIGUSR1)
             run.communicate(timeout=120)
-        self.assertEqual(run.returncode, 75)
+        self.assert_stopped_by_signal(run)
         return datasets(self.path)
 
     def test_a_spreadsheet_gives_the_best_of_all_orders(self):
