@@ -3,6 +3,7 @@ project(halogrid VERSION 0.1.0 LANGUAGES C)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Compilers)
+include(Sanitizers)
 include(Modules)
 
 find_package(MPI REQUIRED COMPONENTS C)

@@ -24,6 +24,10 @@ set(HALOGRID_CPU_FLAGS "${default_cpu_flags}" CACHE STRING "Instruction-set flag
 
 set(c_flags -Wall -Wextra -Wshadow -Wstrict-prototypes -Wformat=2 -Wvla -Wno-psabi -fno-math-errno
             -ffp-contract=fast ${HALOGRID_CPU_FLAGS})
+if(CMAKE_C_COMPILER_ID MATCHES "Clang")
+  # Older glibc defines this only for gcc.
+  list(APPEND c_flags "-DCMPLX(re,im)=__builtin_complex((double)(re),(double)(im))")
+endif()
 set(cuda_flags -Xcompiler=-Wall,-Wextra,-fno-exceptions,-fno-threadsafe-statics)
 if(HALOGRID_WERROR)
   list(APPEND c_flags -Werror)

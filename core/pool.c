@@ -41,7 +41,7 @@ hg_status hg_pool_allocate(hg_pool *pool, hg_memory_kind kind, size_t count, siz
     if (__builtin_mul_overflow(count, item_bytes, &allocation.bytes))
         return hg_fail(context, HG_SYSTEM, "cannot allocate %zu items of %zu bytes", count,
                        item_bytes);
-    allocation.bytes = HG_MAX(allocation.bytes, ALIGNMENT);
+    allocation.bytes = HG_MAX(allocation.bytes, kind == HG_HOST ? 1 : ALIGNMENT);
 
     struct hg_allocation *record = malloc(sizeof *record);
     if (!record)

@@ -32,7 +32,11 @@
 #else
 #define HG_INLINE static inline __attribute__((unused))
 #define HG_SITE static inline __attribute__((always_inline, unused))
+#ifdef HG_SANITIZED /* whose checks take many minutes to compile in unrolled loops */
+#define HG_UNROLL
+#else
 #define HG_UNROLL _Pragma("GCC unroll 48")
+#endif
 #endif
 
 #define HG_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))

@@ -2,6 +2,9 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 add_library(hg_test_support STATIC support/harness.c support/scratch_cache.c)
 target_link_libraries(hg_test_support PUBLIC hg_comm PkgConfig::CMOCKA)
+if(HALOGRID_SANITIZE OR HALOGRID_FUZZ)
+  target_sources(hg_comm PRIVATE support/mpi_leaks.c)
+endif()
 
 # Open MPI must run more ranks than cores, as root in containers, and without spinning.
 set(HALOGRID_TEST_ENVIRONMENT
@@ -9,7 +12,7 @@ set(HALOGRID_TEST_ENVIRONMENT
   OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
   OMPI_MCA_mpi_yield_when_idle=1 OMP_NUM_THREADS=1
-  HALOGRID_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+  HALOGRID_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache ${HALOGRID_SANITIZER_ENVIRONMENT})
 
 # halogrid_test(<name> SOURCES ... USES ... [RANKS <n>...] [CPU_ONLY | GPU_ONLY])
 # Builds test_<name>, and runs it on each rank count: on the CPU, and on the GPU (label "gpu"),

@@ -93,7 +93,7 @@ static void the_tuner_tries_rail_rules_and_peer_orders(void **state) {
     hg_comm comm = hg_begin_two_nodes(*state);
     const hg_fft3d_choices fixed = {.layout = HG_FFT_SLAB,
                                     .chunks = 2,
-                                    .transport = {HG_TRANSPORT_UCX, "lo lo"},
+                                    .transport = {.kind = HG_TRANSPORT_UCX, .rails = "lo lo"},
                                     .packing = HG_FFT_FUSED_PACKING};
     const hg_fft3d_problem problem = {.shape = {8, 8, 8}, .batch = 1, .precision = HG_DOUBLE};
 
