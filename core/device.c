@@ -2,6 +2,7 @@
 
 #include "core/gpu.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,11 +60,44 @@ static size_t number_in_file(const char *path, const char *label) {
     return number;
 }
 
+/* The least limit from `group` up to the root of the tree at `mount`. */
+static size_t limit_along(const char *mount, char *group, const char *name) {
+    size_t limit = SIZE_MAX;
+    for (char *end = group + strcspn(group, "\n"); end; end = strrchr(group, '/')) {
+        *end = '\0';
+        char path[2 * PATH_MAX];
+        snprintf(path, sizeof path, "%s%s/%s", mount, group, name);
+        const size_t own = number_in_file(path, "");
+        limit = HG_MIN(limit, own);
+    }
+    return limit;
+}
+
+/* A container or a batch job is a control group, of version 1 or 2. */
+static size_t control_group_limit(void) {
+    size_t limit = SIZE_MAX;
+    FILE *file = fopen("/proc/self/cgroup", "r");
+    char line[PATH_MAX];
+    while (file && fgets(line, sizeof line, file)) {
+        char *old = strstr(line, ":memory:");
+        size_t own = SIZE_MAX;
+        if (old)
+            own = limit_along("/sys/fs/cgroup/memory", strchr(old + 1, ':') + 1,
+                              "memory.limit_in_bytes");
+        else if (strncmp(line, "0::", 3) == 0)
+            own = limit_along("/sys/fs/cgroup", line + 3, "memory.max");
+        limit = HG_MIN(limit, own);
+    }
+    if (file)
+        fclose(file);
+    return limit;
+}
+
 hg_status hg_device_free_bytes(hg_context *context, size_t *bytes) {
     if (context->device.is_gpu)
         return check(context, __func__, hg_gpu.free_bytes(bytes));
     const size_t kilobytes = number_in_file("/proc/meminfo", "MemAvailable:");
-    const size_t limit = number_in_file("/sys/fs/cgroup/memory.max", "");
+    const size_t limit = control_group_limit();
     *bytes = kilobytes == SIZE_MAX ? limit : HG_MIN(limit, kilobytes * 1024);
     return HG_OK;
 }
