@@ -36,9 +36,8 @@ static hg_status run_pass(const hg_aggregates *aggregates, const workspace *work
     for (int p = 0; p < parities; p++)
         HG_TRY(hg_restrict_locally(aggregates, basis[p], work->overlaps, basis[p], 0, p > 0));
     HG_TRY(HG_LAUNCH_AT(32, hg_gather_gram, context, args, blocks, basis[0].width));
-    HG_TRY(hg_batched_cholesky(
-        context, hg_square_batch(args->gram, HG_COMPLEX_DOUBLE, args->vectors, blocks),
-        work->info));
+    const hg_batch gram = hg_square_batch(args->gram, HG_COMPLEX_DOUBLE, args->vectors, blocks);
+    HG_TRY(hg_agree(aggregates->fine->comm, hg_batched_cholesky(context, gram, work->info)));
     HG_TRY(HG_LAUNCH_AT(32, hg_invert_triangles, context, args, blocks, basis[0].width));
     for (int p = 0; p < parities; p++) {
         const hg_field result = hg_with_parity(*spare, p);

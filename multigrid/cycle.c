@@ -44,7 +44,8 @@ static hg_status solve_or_replay(hg_cycle_level *c) {
     hg_cycle_graph *replay =
         &c->graphs[levels[1].fixed_steps * (HG_GCR_MAX_STEPS + 1) + levels[2].fixed_steps];
     if (!replay->graph) {
-        HG_TRY(HG_ALLOCATE(c->pool, HG_HOST, replay->work, 1));
+        if (HG_ALLOCATE(c->pool, HG_HOST, replay->work, 1) != HG_OK)
+            return solve_coarse(c); /* rather than fail on this rank alone */
         context->recording = replay->work;
         const hg_status status = hg_graph_capture(context, solve_coarse, c, &replay->graph);
         context->recording = NULL;

@@ -69,8 +69,10 @@ static hg_status invert(hg_pool *pool, hg_coarse *coarse, void *inverse) {
                      .block = (size_t)order * (size_t)order};
     HG_TRY(hg_agree(geometry->comm, allocate(pool, &e)));
     HG_TRY(fill_matrix(pool, coarse, &e));
-    for (int site = 0; site < e.sites; site++)
-        HG_TRY(eliminate(&e, site));
+    hg_status status = HG_OK;
+    for (int site = 0; site < e.sites && status == HG_OK; site++)
+        status = eliminate(&e, site);
+    HG_TRY(hg_agree(geometry->comm, status));
     HG_TRY(hg_convert_array(e.context, inverse, coarse->precision, e.matrix, HG_SINGLE,
                             (int64_t)e.block * e.sites * e.sites));
     return hg_agree(geometry->comm, hg_check_inversions(e.context, e.info, e.sites));

@@ -156,7 +156,8 @@ hg_status hg_krylov_method(hg_solver *solver, hg_method **method) {
                   .op = op,
                   .blas = &solver->blas,
                   .field = {[SCRATCH] = shape},
-                  .width = shape.width};
+                  .width = shape.width,
+                  .fresh = true};
     *method = &k->base;
     for (int i = 0; i < (is_cg ? SHADOW : SCRATCH); i++)
         HG_TRY(hg_field_create(&solver->pool, shape, &k->field[i]));

@@ -53,7 +53,9 @@ static void add_multigrid(const hg_multigrid_plan *plan, bool on_gpu, int width,
         const double halo = halo_numbers(&level->grid, level->components, i == 0);
         const int basis_width = hg_stored_width(on_gpu, level->vectors);
         if (i == 0)
-            cycle += column * width * (plan->restart + 1) * (single + working);
+            cycle += column * width *
+                     ((plan->restart + 1) * (single + working) +
+                      (plan->relaxation == 0 ? gcr_fields(level->smoothing_steps) * working : 0));
         else
             cycle += width * working *
                      (halo + column * (6 + gcr_fields(level->dense ? 0 : level->max_steps) +
@@ -89,4 +91,16 @@ hg_solver_memory hg_estimate_solver(const hg_grid *grid, bool on_gpu,
     else
         memory.solving += (options->method == HG_CG ? 5 : 6) * block * number_bytes(HG_SINGLE);
     return memory;
+}
+
+double hg_estimate_recovery(const hg_grid *grid, bool on_gpu, const hg_solver_options *options) {
+    hg_solver_options safe = *options;
+    hg_make_plan_safe(&safe.plan);
+    const hg_solver_memory memory = hg_estimate_solver(grid, on_gpu, &safe);
+    /* The right-hand side and the halos of the solve are there by now. */
+    const double kept = column_numbers(grid, HG_SPINOR_COMPONENTS) +
+                        2 * halo_numbers(grid, HG_SPINOR_COMPONENTS, true);
+    return HG_MAX(memory.solving,
+                  memory.setting_up +
+                      kept * hg_stored_width(on_gpu, options->columns) * number_bytes(HG_DOUBLE));
 }

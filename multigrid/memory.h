@@ -13,4 +13,7 @@ typedef struct {
 hg_solver_memory hg_estimate_solver(const hg_grid *grid, bool on_gpu,
                                     const hg_solver_options *options);
 
+/* The peak of a multigrid solver that stalls, and is set up a second time. */
+double hg_estimate_recovery(const hg_grid *grid, bool on_gpu, const hg_solver_options *options);
+
 #endif

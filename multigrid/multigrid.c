@@ -91,7 +91,7 @@ static hg_status advance(hg_method *self, hg_progress *progress) {
 
 static hg_status recover(hg_method *self) {
     multigrid *m = (multigrid *)self;
-    if (m->recovered)
+    if (m->recovered || m->options.recovers_by_cg)
         return HG_NUMERICAL;
     hg_warn(m->pool.context, "multigrid has stalled; setting it up again in single precision, "
                              "with GCR as the smoother");

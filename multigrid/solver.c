@@ -23,6 +23,18 @@ typedef struct {
     int best_at;
 } solve;
 
+/* CG takes less memory than multigrid gives back. HG_NUMERICAL if it is not to take over. */
+static hg_status change_to_cg(hg_solver *solver) {
+    if (solver->options.method != HG_MULTIGRID || !solver->options.recovers_by_cg)
+        return HG_NUMERICAL;
+    hg_warn(solver->pool.context, "multigrid has stalled, and there is too little memory to set it "
+                                  "up again in single precision; going on with CG, which is slow");
+    solver->method->destroy(solver->method);
+    solver->method = NULL;
+    solver->options.method = HG_CG;
+    return hg_krylov_method(solver, &solver->method);
+}
+
 hg_status hg_solver_create(hg_wilson *wilson, const hg_solver_options *options, hg_solver *solver) {
     hg_operator *op = &wilson->base;
     *solver = (hg_solver){
@@ -31,8 +43,10 @@ hg_status hg_solver_create(hg_wilson *wilson, const hg_solver_options *options, 
     const hg_field shape =
         hg_field_shape(op->geometry, op->components, options->columns, HG_DOUBLE);
     HG_TRY(hg_field_create(&solver->pool, shape, &solver->residual));
-    HG_TRY((options->method == HG_MULTIGRID ? hg_multigrid_method
-                                            : hg_krylov_method)(solver, &solver->method));
+    const hg_status status =
+        (options->method == HG_MULTIGRID ? hg_multigrid_method : hg_krylov_method)(solver,
+                                                                                   &solver->method);
+    HG_TRY(status == HG_NUMERICAL ? change_to_cg(solver) : status);
     return hg_field_create(&solver->pool, shape, &solver->rhs);
 }
 
@@ -131,6 +145,13 @@ static hg_status watch_progress(solve *s) {
     hg_progress *progress = &s->progress;
     hg_method *method = s->solver->method;
     const double worst = worst_residual(progress);
+    for (int c = 0; c < progress->x.width; c++)
+        if (!isfinite(progress->norms2[c]))
+            return hg_fail(s->solver->pool.context, HG_NUMERICAL,
+                           "the solver broke down: after %d iterations, the residual holds NaN or "
+                           "infinity. Check the quark mass and csw; if the job runs elsewhere, "
+                           "suspect the hardware",
+                           progress->total);
     if (hg_now() - s->reported_at > SECONDS_BETWEEN_REPORTS) {
         hg_log(s->solver->pool.context, "  iteration %d: residual %.1e", progress->total, worst);
         s->reported_at = hg_now();
@@ -145,7 +166,9 @@ static hg_status watch_progress(solve *s) {
         return fail_to_converge(s, worst);
     if (progress->finite && progress->total - s->best_at < patience)
         return HG_OK;
-    const hg_status status = method->recover && !at_floor ? method->recover(method) : HG_NUMERICAL;
+    hg_status status = method->recover && !at_floor ? method->recover(method) : HG_NUMERICAL;
+    if (status == HG_NUMERICAL && !at_floor)
+        status = change_to_cg(s->solver);
     if (status == HG_NUMERICAL)
         return fail_to_converge(s, worst);
     progress->finite = true;
@@ -193,7 +216,8 @@ hg_status hg_solve(hg_solver *solver, const hg_field x[2], const hg_field b[2],
         HG_TRY(solver->method->advance(solver->method, progress));
         bool converged = false;
         /* An estimate can lag behind the true residual, which has the last word at the limit. */
-if (meets_goals(progress) || progress->total >= progress->limit) HG_TRY(check_true_residuals(&s, report->residuals, &converged));
+        if (meets_goals(progress) || progress->total >= progress->limit)
+            HG_TRY(check_true_residuals(&s, report->residuals, &converged));
         if (converged)
             break;
         progress->residual = solver->residual;

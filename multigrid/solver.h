@@ -16,6 +16,7 @@ typedef struct {
     int columns; /* solved together */
     uint64_t seed;
     hg_multigrid_plan plan; /* for HG_MULTIGRID */
+    bool recovers_by_cg;    /* after its stall, since a second setup would not fit in memory */
 } hg_solver_options;
 
 enum { HG_MAX_HISTORY = 10000 };
