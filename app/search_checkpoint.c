@@ -20,7 +20,7 @@ enum {
 };
 
 bool hg_has_checkpoint(const char *path) {
-    return hg_h5_has(path, STATE_PATH);
+    return hg_h5_has(path, "/checkpoint");
 }
 
 /* Collective. A sum over records, which does not depend on who holds them. */
@@ -64,9 +64,17 @@ hg_status hg_write_checkpoint(const hg_comm *comm, hg_h5 *file, uint32_t fingerp
                             (hg_h5_slab){{end - count, 0}, {count, words}}, backlog->records);
 }
 
+static hg_status fail_as_damaged(hg_context *context, const char *how) {
+    return hg_fail(context, HG_BAD_INPUT, "its checkpoint is damaged: %s", how);
+}
+
 static hg_status read_state(const hg_comm *comm, const char *path, int items, uint32_t fingerprint,
                             int64_t *state) {
     hg_context *context = comm->context;
+    hg_h5_array stored;
+    HG_TRY(hg_agree(comm, hg_h5_describe(context, path, STATE_PATH, &stored)));
+    if (stored.axes != 1)
+        return fail_as_damaged(context, "its state is no list");
     HG_TRY(hg_h5_read_slab(comm, path, STATE_PATH, HG_H5_INT64, (hg_h5_slab){.count = {ORDER}},
                            state));
     if (state[VERSION] != HG_RECORD_VERSION)
@@ -75,10 +83,34 @@ static hg_status read_state(const hg_comm *comm, const char *path, int items, ui
         return hg_fail(context, HG_BAD_INPUT, "the instance has changed since its checkpoint");
     hg_h5_array records;
     HG_TRY(hg_agree(comm, hg_h5_describe(context, path, RECORDS_PATH, &records)));
-    if (records.axes != 2 || records.shape[0] != state[RECORDS])
-        return hg_fail(context, HG_BAD_INPUT, "its checkpoint is damaged: records are missing");
+    if (records.axes != 2 || records.shape[0] != state[RECORDS] ||
+        records.shape[1] != hg_record_words(items))
+        return fail_as_damaged(context, "records are missing");
+    for (int i = RECORDS; i < ORDER; i++)
+        if (state[i] < 0 || state[i] > (i == NODES || i == SOLUTIONS ? INT64_MAX / 2 : INT32_MAX))
+            return fail_as_damaged(context, "a count is out of range");
     return hg_h5_read_slab(comm, path, STATE_PATH, HG_H5_INT64, (hg_h5_slab){{ORDER}, {items}},
                            state + ORDER);
+}
+
+static hg_status take_records(hg_context *context, int32_t *records, int count,
+                              hg_backlog *backlog) {
+    for (int64_t i = 0; i < count; i++)
+        if (!hg_record_is_valid(records + i * hg_record_words(backlog->items), backlog->items))
+            return fail_as_damaged(context, "a record is no part of the tree");
+    return hg_backlog_push(context, backlog, records, count);
+}
+
+static hg_status take_order(hg_context *context, const int64_t *order, hg_search *search) {
+    const int items = search->backlog.items;
+    bool is_placed[HG_MAX_ITEMS] = {false};
+    for (int i = 0; i < items && search->has_order; i++) {
+        if (order[i] < 0 || order[i] >= items || is_placed[order[i]])
+            return fail_as_damaged(context, "its best order is no permutation");
+        is_placed[order[i]] = true;
+        search->order[i] = (int)order[i];
+    }
+    return HG_OK;
 }
 
 static hg_status read_records(const hg_comm *comm, hg_pool *pool, const char *path,
@@ -93,8 +125,8 @@ static hg_status read_records(const hg_comm *comm, hg_pool *pool, const char *pa
                            (hg_h5_slab){{first, 0}, {count, words}}, records));
     HG_TRY(sum_up(comm, state, backlog->items, records, count, &checksum));
     if (checksum != state[CHECKSUM])
-        return hg_fail(comm->context, HG_BAD_INPUT, "its checkpoint is damaged: wrong checksum");
-    return hg_agree(comm, hg_backlog_push(comm->context, backlog, records, (int)count));
+        return fail_as_damaged(comm->context, "wrong checksum");
+    return hg_agree(comm, take_records(comm->context, records, (int)count, backlog));
 }
 
 hg_status hg_read_checkpoint(const hg_comm *comm, const char *path, int items, uint32_t fingerprint,
@@ -107,8 +139,7 @@ hg_status hg_read_checkpoint(const hg_comm *comm, const char *path, int items, u
                           .lower_bound = (int)state[LOWER_BOUND],
                           .nodes = state[NODES],
                           .solutions = state[SOLUTIONS]};
-    for (int i = 0; i < items; i++)
-        search->order[i] = (int)state[ORDER + i];
+    HG_TRY(take_order(comm->context, state + ORDER, search));
     hg_pool pool = {.context = comm->context};
     const hg_status status = read_records(comm, &pool, path, state, &search->backlog);
     hg_pool_release(&pool);

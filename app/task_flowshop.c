@@ -31,7 +31,7 @@ static void log_schedule(const hg_job *job, int jobs, const hg_search *search, b
     else
         hg_log(job->context, "makespan %d, not proven: lower bound %d, gap %.2f%%", search->limit,
                search->lower_bound, hg_search_gap(search));
-    char order[HG_MAX_ITEMS * sizeof " 499"] = "";
+    char order[HG_MAX_ITEMS * sizeof " 999"] = "";
     for (int place = 0, length = 0; place < jobs; place++)
         length += snprintf(order + length, sizeof order - length, " %d", search->order[place]);
     hg_log(job->context, "order%s", order);

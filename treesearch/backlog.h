@@ -14,6 +14,9 @@ typedef struct {
     int *bounds;      /* on each record and all below it */
 } hg_backlog;
 
+/* Whether a record from outside holds work that an explorer can go on with. */
+bool hg_record_is_valid(int32_t *record, int items);
+
 /* Copies those of `count` records that hold work. */
 hg_status hg_backlog_push(hg_context *context, hg_backlog *backlog, int32_t *records, int count);
 

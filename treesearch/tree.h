@@ -5,7 +5,7 @@
 
 #include "core/portable.h"
 
-enum { HG_MAX_ITEMS = 500, HG_MAX_MACHINES = 60, HG_MAX_QUEENS = 32 };
+enum { HG_MAX_ITEMS = 1000, HG_MAX_MACHINES = 60, HG_MAX_QUEENS = 32 };
 enum { HG_NO_BOUND = INT32_MAX };
 enum { HG_FRONT, HG_BACK };
 

@@ -105,7 +105,7 @@ class Search(Case):
         self.assert_one_error(self.run_job("flowshop.instance=ta051", status=2), "damaged")
 
     def test_the_largest_size_and_a_changed_instance(self):
-        times = np.random.default_rng(1).integers(1, 100, (500, 60))
+        times = np.random.default_rng(1).integers(1, 100, (1000, 60))
         path = self.directory / "large.csv"
         np.savetxt(path, times, "%d", ",")
         self.assert_feasible(self.stop("flowshop.instance=large.csv"))
