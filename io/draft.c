@@ -1,11 +1,15 @@
 #include "io/draft.h"
 
+#include "core/pool.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <math.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 static hg_status fail_to_write(hg_context *context, const char *path, int error) {
@@ -122,12 +126,82 @@ hg_status hg_draft_write(hg_draft *draft, int64_t offset, const void *data, size
     return HG_OK;
 }
 
+hg_status hg_draft_cut(hg_draft *draft, int64_t bytes) {
+    return ftruncate(draft->descriptor, bytes) == 0
+               ? HG_OK
+               : fail_to_write(draft->comm->context, draft->target, errno);
+}
+
+/* The most that the draft could hold; some file systems state no size. */
+static double room_for(const hg_draft *draft) {
+    struct statvfs disk;
+    struct stat status;
+    if (fstatvfs(draft->descriptor, &disk) != 0 || disk.f_blocks == 0 ||
+        fstat(draft->descriptor, &status) != 0)
+        return INFINITY;
+    return (double)disk.f_bfree * (double)disk.f_frsize +
+           (double)HG_MAX(status.st_size, status.st_blocks * S_BLKSIZE);
+}
+
+/* Asking first serves file systems without fallocate, and keeps it from filling the others. */
+static hg_status reserve(const hg_draft *draft, int64_t bytes, bool *is_claimed) {
+    hg_context *context = draft->comm->context;
+    const double room = room_for(draft);
+    if ((double)bytes > room)
+        return hg_fail(context, HG_SYSTEM,
+                       "cannot write %s: it takes %.3g GiB or more, but its disk has room for "
+                       "%.3g GiB. Free some space, or write elsewhere",
+                       draft->target, (double)bytes / 0x1p30, room / 0x1p30);
+    *is_claimed = fallocate(draft->descriptor, FALLOC_FL_KEEP_SIZE, 0, bytes) == 0;
+    if (!*is_claimed && (errno == ENOSPC || errno == EDQUOT || errno == EFBIG))
+        return fail_to_write(context, draft->target, errno);
+    return HG_OK;
+}
+
 hg_status hg_draft_reserve(hg_draft *draft, int64_t bytes) {
-    hg_status status = HG_OK;
-    if (draft->is_owner && fallocate(draft->descriptor, FALLOC_FL_KEEP_SIZE, 0, bytes) != 0 &&
-        (errno == ENOSPC || errno == EDQUOT || errno == EFBIG))
-        status = fail_to_write(draft->comm->context, draft->target, errno);
-    return hg_agree(draft->comm, status);
+    bool is_claimed = false;
+    return hg_agree(draft->comm, draft->is_owner ? reserve(draft, bytes, &is_claimed) : HG_OK);
+}
+
+hg_status hg_draft_sync(hg_draft *draft) {
+    return fsync(draft->descriptor) == 0 || errno == EINVAL
+               ? HG_OK
+               : fail_to_write(draft->comm->context, draft->target, errno);
+}
+
+/* Ranks take turns with the blocks. A network file system may report a quota only at the sync. */
+static hg_status write_zeros(hg_draft *draft, hg_pool *pool, int64_t start, int64_t end) {
+    const int64_t block = 4 << 20;
+    const hg_comm *comm = draft->comm;
+    const int64_t first = start + block * comm->rank;
+    if (first >= end)
+        return HG_OK;
+    char *zeros = NULL;
+    HG_TRY(HG_ALLOCATE(pool, HG_HOST, zeros, HG_MIN(block, end - first)));
+    for (int64_t offset = first; offset < end; offset += block * comm->size)
+        HG_TRY(hg_draft_write(draft, offset, zeros, (size_t)HG_MIN(block, end - offset)));
+    HG_TRY(hg_draft_sync(draft));
+    /* NFS could write a cached page of zeros back over another node's data. */
+    (void)posix_fadvise(draft->descriptor, 0, 0, POSIX_FADV_DONTNEED);
+    return HG_OK;
+}
+
+hg_status hg_draft_claim(hg_draft *draft, int64_t bytes) {
+    const hg_comm *comm = draft->comm;
+    bool is_claimed = false;
+    HG_TRY(hg_agree(comm, draft->is_owner ? reserve(draft, bytes, &is_claimed) : HG_OK));
+    HG_TRY(hg_broadcast(comm, &is_claimed, sizeof is_claimed, 0));
+    if (is_claimed)
+        return HG_OK;
+    struct stat status = {0};
+    const bool failed = fstat(draft->descriptor, &status) != 0;
+    HG_TRY(hg_agree(comm, failed ? fail_to_write(comm->context, draft->target, errno) : HG_OK));
+    int64_t start = status.st_size;
+    HG_TRY(hg_allreduce(comm, &start, 1, MPI_INT64_T, MPI_MAX));
+    hg_pool pool = {.context = comm->context};
+    const hg_status filled = write_zeros(draft, &pool, start, bytes);
+    hg_pool_release(&pool);
+    return hg_agree(comm, filled);
 }
 
 /* Truncating to the present length returns what hg_draft_reserve claimed beyond it. */
@@ -145,12 +219,11 @@ static hg_status publish(hg_draft *draft, bool replace) {
 }
 
 hg_status hg_draft_commit(hg_draft *draft, bool replace) {
-    int error = fsync(draft->descriptor) == 0 || errno == EINVAL ? 0 : errno;
+    hg_status status = hg_draft_sync(draft);
     draft->is_open = false;
-    if (close(draft->descriptor) != 0 && !error)
-        error = errno;
-    HG_TRY(hg_agree(draft->comm,
-                    error ? fail_to_write(draft->comm->context, draft->target, error) : HG_OK));
+    if (close(draft->descriptor) != 0 && status == HG_OK)
+        status = fail_to_write(draft->comm->context, draft->target, errno);
+    HG_TRY(hg_agree(draft->comm, status));
     return hg_agree(draft->comm, draft->is_owner ? publish(draft, replace) : HG_OK);
 }
 

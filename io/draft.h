@@ -26,8 +26,18 @@ hg_status hg_draft_begin(const hg_comm *comm, const char *target, hg_draft *draf
 /* Not collective. */
 hg_status hg_draft_write(hg_draft *draft, int64_t offset, const void *data, size_t bytes);
 
-/* Collective. Claims disk space for the first `bytes`, where the file system can. */
+/* Lets other nodes see what this rank has written. Not collective. */
+hg_status hg_draft_sync(hg_draft *draft);
+
+/* Drops all after the first `bytes`. Not collective. */
+hg_status hg_draft_cut(hg_draft *draft, int64_t bytes);
+
+/* Collective. Fails unless the disk has room for the first `bytes`, and claims them where the file
+ * system can. */
 hg_status hg_draft_reserve(hg_draft *draft, int64_t bytes);
+
+/* Collective. The same, but where the file system cannot, lengthens the draft with zeros. */
+hg_status hg_draft_claim(hg_draft *draft, int64_t bytes);
 
 /* Collective. Syncs the draft and gives it its name. Without `replace`, an existing file is kept,
  * and is HG_BAD_INPUT. */

@@ -69,6 +69,10 @@ hg_status hg_gauge_file_read(const hg_comm *comm, const hg_grid *grid, hg_gauge_
 hg_status hg_gauge_file_verify_plaquette(hg_context *context, const hg_gauge_file *file,
                                          double plaquette);
 
+/* Collective. Whether such a file could be written now, by all ranks. Leaves nothing behind. */
+hg_status hg_gauge_file_rehearse(const hg_comm *comm, const hg_grid *grid, const char *path,
+                                 hg_gauge_format format);
+
 /* Collective. Writes all three rows in double precision. The file appears only when it is whole.
  * Without `replace`, an existing file is kept, and is HG_BAD_INPUT. */
 hg_status hg_gauge_file_write(const hg_comm *comm, const hg_grid *grid, const char *path,

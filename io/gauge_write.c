@@ -83,6 +83,22 @@ static hg_status write_hdf5(const hg_comm *comm, hg_h5 *h5, const hg_grid *grid,
     return hg_h5_write(h5, "/gauge/link_trace", scalar, &file->notes.link_trace);
 }
 
+hg_status hg_gauge_file_rehearse(const hg_comm *comm, const hg_grid *grid, const char *path,
+                                 hg_gauge_format format) {
+    const int64_t bytes =
+        hg_volume(grid->global) * HG_COMPLEX_PER_SITE * (int64_t)sizeof(hg_complex);
+    hg_h5 *h5 = NULL;
+    hg_status status = format == HG_GAUGE_HDF5 ? hg_h5_create(comm, path, &h5) : HG_OK;
+    hg_h5_end(h5);
+    HG_TRY(status);
+    hg_draft draft;
+    status = hg_draft_begin(comm, path, &draft);
+    if (status == HG_OK)
+        status = hg_draft_reserve(&draft, bytes);
+    hg_draft_end(&draft);
+    return status;
+}
+
 hg_status hg_gauge_file_write(const hg_comm *comm, const hg_grid *grid, const char *path,
                               hg_gauge_format format, const hg_gauge_notes *notes, bool replace,
                               const hg_complex *links) {

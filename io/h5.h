@@ -39,6 +39,9 @@ typedef struct hg_h5 hg_h5;
 /* Starts a file that takes the name `path` only in hg_h5_commit. Call hg_h5_end even on failure. */
 hg_status hg_h5_create(const hg_comm *comm, const char *path, hg_h5 **file);
 
+/* Claims disk space for `bytes` of data to come, so that a full disk is found before the work. */
+hg_status hg_h5_expect(hg_h5 *file, double bytes);
+
 /* Without `replace`, an existing file is kept, and is HG_BAD_INPUT. */
 hg_status hg_h5_commit(hg_h5 *file, bool replace);
 

@@ -31,13 +31,38 @@ static hg_status leave(const hg_h5 *file, hg_h5_scope *scope, const char *what) 
     return agree_on(file, scope, what);
 }
 
-/* MPI-IO and HDF5 recover badly from a full disk, so that is found before they meet it. */
+static hg_status claim_up_to(hg_h5 *file, int64_t end) {
+    if (end <= file->reserved_bytes)
+        return HG_OK;
+    file->reserved_bytes = end + RESERVE_AHEAD_BYTES;
+    return hg_draft_claim(&file->draft, file->reserved_bytes);
+}
+
+/* After a write that fails on one rank, HDF5 hangs and MPI-IO may say nothing. So they write only
+ * where the disk has promised room. */
 static hg_status make_room(hg_h5 *file, int64_t bytes) {
     file->needed_bytes += bytes;
-    if (file->needed_bytes <= file->reserved_bytes)
-        return HG_OK;
-    file->reserved_bytes = file->needed_bytes + RESERVE_AHEAD_BYTES;
-    return hg_draft_reserve(&file->draft, file->reserved_bytes);
+    return claim_up_to(file, file->needed_bytes);
+}
+
+/* Made in memory, since H5Fcreate on the draft would give up the room that was claimed. */
+static hg_status write_empty_file(hg_h5 *file) {
+    char image[METADATA_BYTES];
+    hg_h5_scope scope;
+    hg_h5_enter(&scope);
+    const hid_t access = hg_h5_keep(&scope, H5Pcreate(H5P_FILE_ACCESS));
+    hg_h5_ok(&scope, H5Pset_fapl_core(access, sizeof image, false));
+    const hid_t id =
+        hg_h5_keep(&scope, H5Fcreate(file->draft.path, H5F_ACC_TRUNC, H5P_DEFAULT, access));
+    hg_h5_ok(&scope, H5Fflush(id, H5F_SCOPE_LOCAL));
+    const ssize_t bytes = H5Fget_file_image(id, image, sizeof image);
+    hg_h5_ok(&scope, bytes);
+    hg_h5_leave(&scope);
+    if (scope.failed)
+        return hg_fail(file->comm->context, HG_SYSTEM, "cannot write the start of %s: %s",
+                       file->draft.target, scope.cause);
+    HG_TRY(hg_draft_write(&file->draft, 0, image, (size_t)bytes));
+    return hg_draft_sync(&file->draft);
 }
 
 /* Open MPI 4 crashes on a long path, and ROMIO takes what is before a colon for a file system. */
@@ -69,8 +94,8 @@ hg_status hg_h5_create(const hg_comm *comm, const char *path, hg_h5 **file) {
     made->id = made->directory = -1;
     HG_TRY(hg_agree(comm, HG_OK));
     HG_TRY(hg_draft_begin(comm, path, &made->draft));
-    /* Only a test of the disk: HDF5 empties the file again. */
-    HG_TRY(hg_draft_reserve(&made->draft, RESERVE_AHEAD_BYTES));
+    HG_TRY(hg_agree(comm, comm->rank == 0 ? write_empty_file(made) : HG_OK));
+    HG_TRY(make_room(made, METADATA_BYTES));
     char name[sizeof made->draft.path];
     HG_TRY(hg_agree(comm, name_for_mpi(made, name)));
 
@@ -79,10 +104,13 @@ hg_status hg_h5_create(const hg_comm *comm, const char *path, hg_h5 **file) {
     const hid_t access = hg_h5_serial_access(&scope);
     if (comm->size > 1)
         hg_h5_ok(&scope, H5Pset_fapl_mpio(access, comm->mpi, MPI_INFO_NULL));
-    made->id = H5Fcreate(name, H5F_ACC_TRUNC, H5P_DEFAULT, access);
+    made->id = H5Fopen(name, H5F_ACC_RDWR, access);
     hg_h5_ok(&scope, made->id);
-    HG_TRY(leave(made, &scope, "the start"));
-    return make_room(made, METADATA_BYTES);
+    return leave(made, &scope, "the start");
+}
+
+hg_status hg_h5_expect(hg_h5 *file, double bytes) {
+    return claim_up_to(file, file->needed_bytes + (int64_t)HG_MIN(bytes, 0x1p62));
 }
 
 static void close_file(hg_h5 *file, hg_h5_scope *scope) {
@@ -98,9 +126,12 @@ hg_status hg_h5_commit(hg_h5 *file, bool replace) {
     HG_TRY(leave(file, &scope, "the end"));
     /* MPI-IO can lose a write without a word; HDF5 refuses to open a file that is cut short. */
     hg_h5_enter(&scope);
+    haddr_t end = 0;
     if (file->comm->rank == 0)
-        hg_h5_open(&scope, file->draft.path);
+        hg_h5_ok(&scope, H5Fget_eoa(hg_h5_open(&scope, file->draft.path), &end));
     HG_TRY(leave(file, &scope, "all"));
+    HG_TRY(hg_agree(file->comm,
+                    file->comm->rank == 0 ? hg_draft_cut(&file->draft, (int64_t)end) : HG_OK));
     return hg_draft_commit(&file->draft, replace);
 }
 
