@@ -145,6 +145,7 @@ static hg_status convert(parser *self, int index) {
 static void check_presence(parser *self, int index) {
     const hg_key *key = &hg_keys[index];
     const int other = key->alternative ? find_key(key->section, key->alternative) : -1;
+    const bool is_optional = key->optional && !(key->needed_if && key->needed_if(self->config));
     if (other > index)
         return; /* a pair is reported once, at its second key */
     if (other >= 0 && self->texts[other] && self->texts[index])
@@ -152,7 +153,7 @@ static void check_presence(parser *self, int index) {
                    key->alternative);
     else if (other >= 0 && !self->texts[other] && !self->texts[index])
         REPORT_KEY(self, &hg_keys[other], "missing. Give it, or %s.%s", key->section, key->name);
-    else if (other < 0 && !self->texts[index] && !key->fallback && !key->optional)
+    else if (other < 0 && !self->texts[index] && !key->fallback && !is_optional)
         REPORT_KEY(self, key, "missing%s%s. %s", key->condition ? ", but needed with " : "",
                    key->condition ? key->condition : "", key->meaning);
 }
@@ -191,11 +192,14 @@ static hg_status name_output(hg_pool *pool, hg_config *config) {
     const size_t length = dot && dot > stem ? (size_t)(dot - stem) : strlen(stem);
     char *output = NULL;
     HG_TRY(HG_ALLOCATE(pool, HG_HOST, output, length + 16));
-    snprintf(output, length + 16, "%.*s%s.h5", (int)length, stem,
-             hg_is_ensemble(config) ? ".{id}" : "");
-    config->run.output = output;
-    hg_config_filled(config, (const void *)&config->run.output);
-    return HG_OK;
+    snprintf(output, length + 16, "%s%.*s%s.h5", *stem == '"' || *stem == '\'' ? "./" : "",
+             (int)length, stem, hg_is_ensemble(config) ? ".{id}" : "");
+    if (!hg_is_ensemble(config) && hg_has_id(output))
+        return hg_config_fail(pool->context, config, (const void *)&config->run.output,
+                              "missing, but needed where the config's name holds {id}");
+    return hg_fail_within(pool->context,
+                          hg_config_set(pool, config, (void *)&config->run.output, output),
+                          "run.output, from the config's name");
 }
 
 hg_status hg_config_parse(hg_pool *pool, const char *name, char *text, hg_words settings, bool warn,

@@ -68,6 +68,9 @@ static hg_status parse_integers(hg_pool *pool, const hg_key *key, const char *te
         int64_t value = 0;
         HG_TRY(hg_parse_integer(pool->context, words.values[i], &value));
         HG_TRY(check_range(pool->context, key, words.values[i], (double)value, INT_MAX));
+        if (key->even && value % 2 != 0)
+            return hg_fail(pool->context, HG_BAD_INPUT, "%s is odd, but extents must be even",
+                           words.values[i]);
         list->values[i] = (int)value;
     }
     list->count = words.count;
@@ -146,8 +149,18 @@ hg_status hg_key_parse(hg_pool *pool, const hg_key *key, const char *text, hg_co
 }
 
 static void print_text(const char *text, FILE *out) {
-    const char *quote = !strpbrk(text, " \t#;") ? "" : strchr(text, '"') ? "'" : "\"";
-    fprintf(out, "%s%s%s", quote, text, quote);
+    if (!strpbrk(text, " \t#;") && *text != '\xC2') { /* which may start a no-break space */
+        fputs(text, out);
+        return;
+    }
+    const char quote = strchr(text, '"') ? '\'' : '"';
+    fputc(quote, out);
+    for (const char *c = text; *c; c++) {
+        if (*c == quote)
+            fputc(quote, out);
+        fputc(*c, out);
+    }
+    fputc(quote, out);
 }
 
 void hg_key_print(const hg_key *key, const hg_config *config, FILE *out) {

@@ -13,6 +13,10 @@
 /* NOLINTEND(bugprone-macro-parentheses) */
 #define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
 
+static bool starts(const hg_config *config) {
+    return hg_config_has(config, &config->gauge.start) && !config->gauge.file;
+}
+
 static bool generates(const hg_config *config) {
     return hg_config_has(config, &config->gauge.start) && config->gauge.start == HG_START_HEATBATH;
 }
@@ -88,7 +92,8 @@ const hg_key hg_keys[] = {
      .fallback = "no"},
 
     {KEY(lattice, size, INTEGERS, "Even extents x y z t; optional where the gauge file has them"),
-     .length = 4, .least = 2, .most = 4096, .optional = true, .physics = true, .from_file = true},
+     .length = 4, .least = 2, .most = 4096, .even = true, .optional = true, .needed_if = starts,
+     .physics = true, .from_file = true},
     {KEY(lattice, ranks, INTEGERS, "The process grid x y z t, which must divide the size"),
      .length = 4, .least = 1, .most = 2048, .fallback = "auto"},
 
@@ -199,7 +204,7 @@ const hg_key hg_keys[] = {
     {KEY(fft, repeat, INTEGER, "Timed repetitions"), .least = 1, .fallback = "1"},
 
     {KEY(poisson, box, REALS, "The periodic box's side lengths, slowest axis first"), .length = 3,
-     .positive = true, .fallback = "1 1 1", .physics = true},
+     .positive = true, .most = 1e100, .fallback = "1 1 1", .physics = true},
     {KEY(poisson, mass, REAL, "Solves (-laplacian + mass^2) u = f; with 0, f's mean is removed"),
      .fallback = "0", .physics = true},
 

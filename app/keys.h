@@ -30,10 +30,11 @@ typedef struct {
      * unless it is optional or its alternative is given. */
     const char *fallback;
     bool optional;
-    const char *alternative; /* a key of the section; give exactly one of the two */
+    bool (*needed_if)(const hg_config *); /* it is not optional then */
+    const char *alternative;              /* a key of the section; give exactly one of the two */
     const char *const *choices;
     double least, most; /* of numbers; most = 0 is no limit */
-    bool positive;
+    bool positive, even;
     int length, group;                     /* of a list: exactly, or a multiple of */
     bool (*applies)(const hg_config *);    /* where the task uses the section; NULL is always */
     const char *condition;                 /* says when `applies` holds */

@@ -23,6 +23,10 @@ static inline hg_complex dot(const hg_complex a[3], const hg_complex b[3]) {
     return sum;
 }
 
+static inline double square_norm(const hg_complex link[9]) {
+    return dot(link, link).re + dot(link + 3, link + 3).re + dot(link + 6, link + 6).re;
+}
+
 static inline void normalise(hg_complex row[3]) {
     const double scale = 1 / sqrt(dot(row, row).re);
     for (int i = 0; i < 3; i++)
@@ -68,7 +72,7 @@ static link_kind condition(hg_complex link[9], bool crosses_time_boundary, doubl
     link_kind kind = PLAIN;
     double deviation = project(link, 1, projected);
     if (!(deviation <= MAX_DEVIATION) && crosses_time_boundary) {
-        if (dot(link, link).re + dot(link + 3, link + 3).re + dot(link + 6, link + 6).re == 0)
+        if (square_norm(link) == 0)
             return ZERO;
         kind = NEGATED;
         deviation = project(link, -1, projected);
@@ -88,11 +92,16 @@ static hg_status fail_on_link(hg_context *context, const hg_grid *grid, const hg
     for (int axis = 0; axis < 4; rest /= grid->local[axis++])
         site[axis] = grid->origin[axis] + (int)(rest % grid->local[axis]);
     hg_complex unused[9];
+    const hg_complex *link = links + 9 * index;
+    if (!isfinite(square_norm(link)))
+        return hg_fail(context, HG_BAD_INPUT,
+                       "the %c link of site %d %d %d %d holds NaN or infinity. The file is corrupt",
+                       "xyzt"[index % 4], site[0], site[1], site[2], site[3]);
     return hg_fail(context, HG_BAD_INPUT,
                    "the %c link of site %d %d %d %d is not in SU(3): it is off by %.2g, and the "
                    "limit is %g. The file is corrupt, or holds another kind of field",
                    "xyzt"[index % 4], site[0], site[1], site[2], site[3],
-                   fabs(project(links + 9 * index, 1, unused)), MAX_DEVIATION);
+                   fabs(project(link, 1, unused)), MAX_DEVIATION);
 }
 
 hg_status hg_condition_links(const hg_comm *comm, const hg_grid *grid, hg_gauge_file *file,

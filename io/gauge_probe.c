@@ -73,6 +73,21 @@ hg_status hg_probe_milc(hg_probe *probe) {
     return hg_probe_expect_payload(probe, probe->length - LINKS_AT);
 }
 
+/* An attribute may be missing, which is HG_BAD_INPUT. */
+static hg_status read_hdf5_attributes(hg_pool *pool, hg_gauge_file *file) {
+    char *text = NULL;
+    hg_status status = hg_h5_read_text(pool, file->path, "/gauge/links", "checksum", &text);
+    if (status == HG_OK) {
+        file->checksum_kind = HG_SUM_WORDS;
+        file->sums[0] = (uint32_t)strtoul(text, NULL, 16);
+    }
+    if (status != HG_SYSTEM)
+        status = hg_h5_read_text(pool, file->path, "/gauge/links", "label", &text);
+    if (status == HG_OK)
+        snprintf(file->notes.label, sizeof file->notes.label, "%s", text);
+    return status == HG_SYSTEM ? status : HG_OK;
+}
+
 hg_status hg_probe_hdf5(hg_probe *probe) {
     hg_gauge_file *file = probe->file;
     file->format = HG_GAUGE_HDF5;
@@ -91,14 +106,9 @@ hg_status hg_probe_hdf5(hg_probe *probe) {
                                 (hg_h5_slab){.count = {1, 1, 1, 1, 1, 1, 1, 1}},
                                 &file->notes.plaquette));
     hg_pool pool = {.context = probe->context};
-    char *text = NULL;
-    if (hg_h5_read_text(&pool, file->path, "/gauge/links", "checksum", &text) == HG_OK) {
-        file->checksum_kind = HG_SUM_WORDS;
-        file->sums[0] = (uint32_t)strtoul(text, NULL, 16);
-    }
-    if (hg_h5_read_text(&pool, file->path, "/gauge/links", "label", &text) == HG_OK)
-        snprintf(file->notes.label, sizeof file->notes.label, "%s", text);
+    const hg_status status = read_hdf5_attributes(&pool, file);
     hg_pool_release(&pool);
+    HG_TRY(status);
     return hg_probe_set_size(probe, (int64_t[]){shape[3], shape[2], shape[1], shape[0]});
 }
 

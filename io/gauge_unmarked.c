@@ -74,12 +74,14 @@ static double plaquette_miss(const hg_gauge_file *file, const unsigned char *byt
                 double complex other[9];
                 load_path(file, bytes, site, mu, nu, one);
                 load_path(file, bytes, site, nu, mu, other);
+                double trace = 0;
                 for (int i = 0; i < 9; i++)
-                    sum += creal(one[i] * conj(other[i]));
+                    trace += creal(one[i] * conj(other[i]));
+                /* A corrupt link must not decide, or it would be reported in the wrong place. */
+                sum += fabs(trace) < 3.1 ? trace : 3 * file->notes.plaquette;
             }
     }
-    const double miss = fabs(sum / 18 / (double)samples - file->notes.plaquette);
-    return isnan(miss) ? INFINITY : miss;
+    return fabs(sum / 18 / (double)samples - file->notes.plaquette);
 }
 
 /* A sample decides for a thermalised field; a random or nearly unit one needs every site. The

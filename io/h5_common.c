@@ -1,6 +1,7 @@
 #include "io/h5_common.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 size_t hg_h5_type_bytes(hg_h5_type type) {
     static const size_t BYTES[] = {4, 8, 4, 8, 8, 16};
@@ -79,6 +80,12 @@ hid_t hg_h5_serial_access(hg_h5_scope *scope) {
 }
 
 hid_t hg_h5_open(hg_h5_scope *scope, const char *file) {
+    struct stat status;
+    if (stat(file, &status) == 0 && !S_ISREG(status.st_mode)) { /* a pipe would block */
+        scope->failed = true;
+        snprintf(scope->cause, sizeof scope->cause, "it is not a plain file");
+        return -1;
+    }
     return hg_h5_keep(scope, H5Fopen(file, H5F_ACC_RDONLY, hg_h5_serial_access(scope)));
 }
 

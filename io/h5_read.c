@@ -85,6 +85,18 @@ static const char *describe_class(H5T_class_t class) {
     }
 }
 
+/* Data may exceed the file if it lies in other files, or in chunks, which can be compressed or
+ * left at the fill value. */
+static bool exceeds_file(hg_h5_scope *scope, hid_t dataset, double bytes, hsize_t *file_bytes) {
+    const hid_t creation = hg_h5_keep(scope, H5Dget_create_plist(dataset));
+    const H5D_layout_t layout = H5Pget_layout(creation);
+    return hg_h5_ok(scope,
+                    H5Fget_filesize(hg_h5_keep(scope, H5Iget_file_id(dataset)), file_bytes)) &&
+           bytes > (double)*file_bytes && layout != H5D_VIRTUAL &&
+           H5Pget_external_count(creation) == 0 &&
+           (layout != H5D_CHUNKED || H5Dget_storage_size(dataset) == 0);
+}
+
 static hg_status open_numeric(hg_context *context, hg_h5_scope *scope, const char *file,
                               const char *path, numeric_dataset *dataset) {
     *dataset = (numeric_dataset){0};
@@ -108,13 +120,21 @@ static hg_status open_numeric(hg_context *context, hg_h5_scope *scope, const cha
         return hg_fail(context, HG_BAD_INPUT, "%s of %s has %d axes; the limit is %d", path, file,
                        array->axes, HG_H5_MAX_AXES);
     double items = 1;
+    double bytes = (double)H5Tget_size(type);
     for (int axis = 0; axis < array->axes; axis++) {
         array->shape[axis] = (int64_t)extents[axis];
         items *= (double)HG_MAX(extents[axis], 1);
+        bytes *= (double)extents[axis];
     }
     if (items > 0x1p56)
         return hg_fail(context, HG_BAD_INPUT, "%s of %s claims %.3g numbers, too many to hold",
                        path, file, items);
+    hsize_t file_bytes = 0;
+    if (exceeds_file(scope, dataset->id, bytes, &file_bytes))
+        return hg_fail(context, HG_BAD_INPUT,
+                       "%s of %s claims %.0f bytes, but the whole file has %llu: its numbers were "
+                       "never written, or it is damaged",
+                       path, file, bytes, (unsigned long long)file_bytes);
     return HG_OK;
 }
 
@@ -140,6 +160,8 @@ static hg_status read_pieces(hg_context *context, hg_h5_scope *scope, const char
                              const char *path, hg_h5_type type, hg_h5_slab slab, char *data) {
     numeric_dataset dataset;
     HG_TRY(open_numeric(context, scope, file, path, &dataset));
+    if (H5Sget_simple_extent_type(dataset.space) == H5S_NULL)
+        return hg_fail(context, HG_BAD_INPUT, "%s of %s holds no value", path, file);
     const bool has_complex = dataset.array.type >= HG_H5_COMPLEX_FLOAT;
     const bool wants_complex = type >= HG_H5_COMPLEX_FLOAT;
     if (has_complex && !wants_complex)

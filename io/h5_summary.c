@@ -69,20 +69,21 @@ static hg_status check_numbers(summary *self, hg_pool *pool, const char *path, h
     return HG_OK;
 }
 
-static hg_status print_dataset(summary *self, const char *path) {
+static hg_status print_dataset(summary *self, const char *path, H5T_class_t kind) {
     static const char *const TYPES[] = {"integer", "integer",        "single",
                                         "double",  "complex single", "complex double"};
     hg_h5_array array;
     fprintf(self->out, "/%-39s ", path);
     hg_pool pool = {.context = self->context};
-    hg_status status = HG_OK;
-    if (hg_h5_describe(self->context, self->file, path, &array) == HG_OK) {
+    hg_status status = hg_h5_describe(self->context, self->file, path, &array);
+    if (status == HG_OK) {
         for (int axis = 0; axis < array.axes; axis++)
             fprintf(self->out, "[%lld]", (long long)array.shape[axis]);
         fprintf(self->out, "%s%s", array.axes ? " " : "", TYPES[array.type]);
         status = check_numbers(self, &pool, path, array);
-    } else {
-        fputs("text", self->out);
+    } else if (kind != H5T_INTEGER && kind != H5T_FLOAT) {
+        fputs(kind == H5T_STRING ? "text" : "not readable as numbers", self->out);
+        status = HG_OK;
     }
     fputc('\n', self->out);
     hg_pool_release(&pool);
@@ -94,8 +95,10 @@ static herr_t visit_link(hid_t file, const char *path, const H5L_info_t *link, v
     summary *self = user;
     hg_h5_scope scope;
     hg_h5_enter(&scope);
-    if (H5Iget_type(hg_h5_keep(&scope, H5Oopen(file, path, H5P_DEFAULT))) == H5I_DATASET)
-        self->status = print_dataset(self, path);
+    const hid_t object = hg_h5_keep(&scope, H5Oopen(file, path, H5P_DEFAULT));
+    if (H5Iget_type(object) == H5I_DATASET)
+        self->status =
+            print_dataset(self, path, H5Tget_class(hg_h5_keep(&scope, H5Dget_type(object))));
     hg_h5_leave(&scope);
     return scope.failed ? -1 : self->status != HG_OK;
 }

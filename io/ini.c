@@ -6,6 +6,7 @@
 #include <string.h>
 
 static const char BLANKS[] = " \t";
+enum { FIRST_ROOM = 4096 };
 
 typedef struct {
     const hg_ini_visitor *visitor;
@@ -14,24 +15,44 @@ typedef struct {
     bool understood;
 } line_source;
 
-hg_status hg_read_text(hg_pool *pool, const char *path, char **text) {
-    enum { MAX_BYTES = 1 << 20 };
+/* The room grows as needed, since a pipe does not tell its length. */
+static hg_status read_up_to(hg_pool *pool, FILE *file, size_t most, char **text, size_t *bytes) {
+    size_t room = 0;
+    do {
+        room = HG_MIN(HG_MAX(8 * room, FIRST_ROOM), most);
+        char *larger = NULL;
+        HG_TRY(HG_ALLOCATE(pool, HG_HOST, larger, room + 1));
+        if (*bytes > 0)
+            memcpy(larger, *text, *bytes);
+        *text = larger;
+        *bytes += fread(*text + *bytes, 1, room - *bytes, file);
+    } while (*bytes == room && room < most && !ferror(file) && !feof(file));
+    return HG_OK;
+}
+
+hg_status hg_read_long_text(hg_pool *pool, const char *path, int max_mebibytes, char **text) {
     hg_context *context = pool->context;
-    HG_TRY(hg_pool_allocate(pool, HG_HOST, MAX_BYTES + 2, 1, (void *)text));
+    const size_t max_bytes = (size_t)max_mebibytes << 20;
     FILE *file = fopen(path, "rb");
     if (!file)
         return hg_fail(context, HG_BAD_INPUT, "cannot open %s: %s", path, strerror(errno));
-    const size_t bytes = fread(*text, 1, MAX_BYTES + 1, file);
-    const int error = ferror(file) ? errno : 0;
+    size_t bytes = 0;
+    hg_status status = read_up_to(pool, file, max_bytes + 1, text, &bytes);
+    if (ferror(file))
+        status = hg_fail(context, HG_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
     fclose(file);
-    if (error)
-        return hg_fail(context, HG_BAD_INPUT, "cannot read %s: %s", path, strerror(error));
+    HG_TRY(status);
     if (strlen(*text) != bytes)
         return hg_fail(context, HG_BAD_INPUT,
-                       "%s is binary or UTF-16, not plain text. Save a config as UTF-8", path);
-    if (bytes > MAX_BYTES)
-        return hg_fail(context, HG_BAD_INPUT, "%s is longer than the limit of 1 MiB", path);
+                       "%s is binary or UTF-16, not plain text. Save it as text in UTF-8", path);
+    if (bytes > max_bytes)
+        return hg_fail(context, HG_BAD_INPUT, "%s is longer than the limit of %d MiB", path,
+                       max_mebibytes);
     return HG_OK;
+}
+
+hg_status hg_read_text(hg_pool *pool, const char *path, char **text) {
+    return hg_read_long_text(pool, path, 1, text);
 }
 
 static char *trim(char *text) {
@@ -108,10 +129,19 @@ static bool starts_comment(const char *mark, bool is_path) {
     return *mark == '#' || !isdigit((unsigned char)*next);
 }
 
+char *hg_closing_quote(char *text) {
+    if (*text != '"' && *text != '\'')
+        return NULL;
+    char *quote = strchr(text + 1, *text);
+    while (quote && quote[1] == *text)
+        quote = strchr(quote + 2, *text);
+    return quote;
+}
+
 void hg_ini_cut_comment(char *value, bool is_path) {
     make_spaces_plain(value, is_path ? 0 : strlen(value));
     char *start = value + strspn(value, BLANKS);
-    char *closing = *start == '"' || *start == '\'' ? strchr(start + 1, *start) : NULL;
+    char *closing = hg_closing_quote(start);
     for (char *c = closing ? closing : start; *c; c++)
         if ((*c == '#' || *c == ';') && (c == start || closing || starts_comment(c, is_path))) {
             *c = '\0';
@@ -121,9 +151,12 @@ void hg_ini_cut_comment(char *value, bool is_path) {
 
 char *hg_ini_unquote(char *value) {
     value = trim(value);
-    const size_t length = strlen(value);
-    if (length < 2 || !strchr("\"'", value[0]) || strchr(value + 1, value[0]) != value + length - 1)
+    const char *closing = hg_closing_quote(value);
+    if (!closing || closing[1])
         return value;
-    value[length - 1] = '\0';
+    char *end = value + 1;
+    for (const char *c = value + 1; c < closing; c += *c == *value ? 2 : 1)
+        *end++ = *c;
+    *end = '\0';
     return value + 1;
 }

@@ -14,6 +14,9 @@ typedef struct {
 /* Reads a text file of up to 1 MiB into a string from `pool`. */
 hg_status hg_read_text(hg_pool *pool, const char *path, char **text);
 
+/* The same with another limit. */
+hg_status hg_read_long_text(hg_pool *pool, const char *path, int max_mebibytes, char **text);
+
 /* Visits every line that is no heading, comment or blank. Cuts `text` into lines. */
 void hg_ini_parse(char *text, const hg_ini_visitor *visitor);
 
@@ -21,7 +24,10 @@ void hg_ini_parse(char *text, const hg_ini_visitor *visitor);
  * inside a path (conf#1), or between numbers (0.1;0.2). */
 void hg_ini_cut_comment(char *value, bool is_path);
 
-/* Removes surrounding blanks and then quotes, in place. */
+/* The quote that closes the one at `text`, or NULL. A doubled quote does not. */
+char *hg_closing_quote(char *text);
+
+/* Removes surrounding blanks and then quotes, in place. Within them, a doubled quote is one. */
 char *hg_ini_unquote(char *value);
 
 #endif

@@ -48,10 +48,12 @@ static bool is_corner(const char *cell) {
 /* A corner, and then 0, 1, 2 or 1, 2, 3. */
 static bool numbers_its_columns(const hg_row *row) {
     const long first = strtol(hg_cell(row, 1), NULL, 10);
+    if (first != 0 && first != 1)
+        return false;
     for (int column = 1; column < row->count; column++)
         if (strtol(row->cells[column], NULL, 10) != first + column - 1)
             return false;
-    return is_corner(row->cells[0]) && (first == 0 || first == 1);
+    return is_corner(row->cells[0]);
 }
 
 static bool holds_only_text(const sheet *self, int column) {

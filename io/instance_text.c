@@ -9,6 +9,7 @@
 
 static const char BLANKS[] = " \t";
 static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
+enum { MAX_MEBIBYTES = 16 };
 
 const char *hg_cell(const hg_row *row, int column) {
     return column < row->count ? row->cells[column] : "";
@@ -62,10 +63,21 @@ hg_status hg_parse_time(hg_table *table, const hg_row *row, int column, int32_t 
     return HG_OK;
 }
 
-/* Cuts off the first line, which ends in LF, CRLF or CR. */
-static char *next_line(char **rest) {
+/* The closing quote of a cell that starts with one, or else `quote` itself. */
+static char *skip_quoted(char *quote, char separator) {
+    char *closing = hg_closing_quote(quote);
+    return closing && (closing[1] == separator || strchr("\r\n", closing[1])) ? closing : quote;
+}
+
+/* Cuts off the first row, which ends in LF, CRLF or CR, unless that is in a sheet's quoted cell. */
+static char *next_row(char **rest, char separator, int *lines) {
     char *line = *rest;
-    char *end = line + strcspn(line, "\r\n");
+    char *end = line;
+    for (; *(end += strcspn(end, "\r\n\"")) == '"'; end++)
+        if (separator != ' ' && (end == line || end[-1] == separator))
+            end = skip_quoted(end, separator);
+    for (const char *c = line; c <= end; c++)
+        *lines += c == end || *c == '\n' || (*c == '\r' && c[1] != '\n');
     *rest = end + (end[0] == '\r' && end[1] == '\n' ? 2 : *end != '\0');
     *end = '\0';
     return line;
@@ -129,18 +141,29 @@ static void drop_empty_columns(hg_table *table) {
     }
 }
 
+/* Into how many parts `marks` cut the text. */
+static size_t count_parts(const char *text, const char *marks) {
+    size_t parts = 1;
+    while (*(text += strcspn(text, marks))) {
+        parts++;
+        text++;
+    }
+    return parts;
+}
+
 hg_status hg_table_read(hg_pool *pool, const char *path, hg_table *table) {
     char *text = NULL;
     char **cells = NULL;
-    HG_TRY(hg_read_text(pool, path, &text));
+    HG_TRY(hg_read_long_text(pool, path, MAX_MEBIBYTES, &text));
     if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
         text += strlen(BYTE_ORDER_MARK);
     *table = (hg_table){.pool = pool, .path = path, .separator = find_separator(text)};
-    HG_TRY(HG_ALLOCATE(pool, HG_HOST, table->rows, strlen(text) / 2 + 1));
-    HG_TRY(HG_ALLOCATE(pool, HG_HOST, cells, strlen(text) + 1));
-    for (int line = 1; *text; line++) {
+    HG_TRY(HG_ALLOCATE(pool, HG_HOST, table->rows, count_parts(text, "\r\n")));
+    HG_TRY(HG_ALLOCATE(pool, HG_HOST, cells,
+                       count_parts(text, (char[]){'\r', '\n', '\t', table->separator, 0})));
+    for (int line = 1; *text;) {
         hg_row row = {line, 0, cells};
-        char *rest = next_line(&text);
+        char *rest = next_row(&text, table->separator, &line);
         const char *start = rest + strspn(rest, BLANKS);
         if (*start == '#' && (table->separator == ' ' || start[1] == ' '))
             continue; /* but not at a spreadsheet's #N/A */

@@ -50,6 +50,7 @@ static void every_layout_gives_the_same_times(void **state) {
         "\xEF\xBB\xBFM1,M2,M3\r\n11,12,13\r\n21,22,23\r\n31,0,33\r\n41,42,43\r\n,,\r\n",
         "job,saw,drill,sand\n7,11,12,13\n9,21,22,23\n12,31,0,33\n15,41,42,43\n",
         "Week 3;;;\n;;;\nJob;A;B;C\n\"a; b\";11,0;12;13\nc;21;22;23\nd;31;0;33\ne;41;42;43\n",
+        "job,\"A\r\nmin\",B,C\n\"a \"\"b\"\"\nc\",11,12,13\nd,21,22,23\ne,31,0,33\nf,41,42,43\n",
         ",1,2,3\n1,11,12,13\n2,21,22,23\n3,31,0,33\n4,41,42,43\n",
         "job,A,B,C,Total\na,11,12,13,36\nb,21,22,23,66\nc,31,0,33,64\nd,41,42,43,126\nTotal,104,76,"
         "112,292\n",
@@ -90,6 +91,7 @@ static void errors_name_the_line(void **state) {
         {"job,A,B,C\nx,n/a,n/a,n/a\ny,4,5,6\n", "line 2: 'n/a' in column 2"},
         {"A,B,C\n,2,3\n4,5,6\n", "line 2: the time in column 1 is missing"},
         {"A,B,C\n1,2,3\n#N/A,5,6\n", "line 3: '#N/A' in column 1"},
+        {"job,A,B\n\"a\nb\",1,2\nc,x,4\n", "line 4: 'x' in column 2"},
         {"1,2,3\n4,5,6,7\n", "line 1: it has 3 cells"},
         {"A;B;C\n1;2.000;3\n4;5;6\n", "line 2: '2.000' could be"},
         {"2,2\n1,2\n3,4\n", "line 1: this could be the size"},
