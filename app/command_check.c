@@ -16,6 +16,10 @@ static hg_status describe(const hg_job *job) {
     for (int axis = 0; axis < job->process_grid_axes; axis++)
         printf(" %d", job->process_grid[axis]);
     printf("\n; memory per rank: %.4g GiB\n", (double)job->memory / 0x1p30);
+    if (job->memory_after_stall > job->memory)
+        printf("; memory for a second setup, if multigrid stalls: %.4g GiB; with less, CG takes "
+               "over\n",
+               (double)job->memory_after_stall / 0x1p30);
     return HG_OK;
 }
 
@@ -35,7 +39,10 @@ static hg_status check_job(hg_job *job, int id, tally *seen) {
     if (checked == HG_OK && !seen->described++)
         HG_TRY(describe(job));
     const hg_context complaint = *context;
-    if (hg_job_find_result(job, &finished) != HG_OK && checked == HG_OK)
+    const hg_status found = hg_job_find_result(job, &finished);
+    if (found == HG_SYSTEM)
+        return found;
+    if (found != HG_OK && checked == HG_OK)
         hg_warn(context, "%s", context->error);
     seen->finished += finished;
     if (checked == HG_OK || (finished && hg_is_ensemble(job->ensemble)))
@@ -43,9 +50,10 @@ static hg_status check_job(hg_job *job, int id, tally *seen) {
     return hg_fail(context, checked, "%s", complaint.error);
 }
 
-static int ranks_of_grid(hg_integers grid) {
+static int ranks_of_grid(const hg_config *config) {
+    const hg_integers grid = config->lattice.ranks;
     int64_t ranks = 1;
-    for (int axis = 0; axis < grid.count; axis++)
+    for (int axis = 0; axis < grid.count && hg_config_uses(config, &config->lattice.ranks); axis++)
         ranks = HG_MIN(ranks * grid.values[axis], INT32_MAX);
     return (int)ranks;
 }
@@ -55,7 +63,7 @@ static hg_status check(hg_pool *pool, const hg_arguments *arguments) {
     hg_config config;
     HG_TRY(hg_read_text(pool, arguments->file, &text));
     HG_TRY(hg_config_parse(pool, arguments->file, text, arguments->settings, true, &config));
-    const int ranks = arguments->ranks ? arguments->ranks : ranks_of_grid(config.lattice.ranks);
+    const int ranks = arguments->ranks ? arguments->ranks : ranks_of_grid(&config);
     const hg_integers ids = hg_ensemble_ids(&config);
     tally seen = {0};
     for (int i = 0; i < ids.count; i++) {

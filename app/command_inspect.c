@@ -1,6 +1,8 @@
 #include "app/commands.h"
 #include "app/config.h"
 #include "app/gauge_links.h"
+#include "app/job.h"
+#include "core/device.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,6 +11,11 @@ static hg_status measure(const hg_comm *world, hg_gauge_file *file, hg_gauge *ga
                          hg_gauge_notes *found) {
     hg_grid grid;
     HG_TRY(hg_grid_create(world->context, file->size, NULL, world->size, world->rank, &grid));
+    const size_t host_copy = sizeof(hg_complex) * HG_COMPLEX_PER_SITE * hg_volume(grid.local);
+    size_t free_bytes = 0;
+    HG_TRY(hg_device_free_bytes(world->context, &free_bytes));
+    HG_TRY(hg_agree(world, hg_check_memory(world->context, hg_gauge_bytes(&grid) + host_copy,
+                                           free_bytes / (size_t)world->node_size)));
     HG_TRY(hg_gauge_create(world, &grid, gauge));
     HG_TRY(hg_load_gauge(file, gauge));
     HG_TRY(hg_gauge_measure(gauge, &found->plaquette, &found->link_trace));

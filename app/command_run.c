@@ -42,11 +42,14 @@ static hg_status take_device(hg_session *session, hg_config *config, size_t *mem
 static hg_status compute(hg_session *session, hg_job *job) {
     hg_context *context = job->context;
     const double start = hg_now();
-    hg_timers_clear(context);
     context->detailed_timers = job->config->run.detailed_timings;
     job->comm = &session->world;
+    hg_timers_clear(context);
+    /* The first timer allocates for all. */
+    HG_TRY(hg_agree(job->comm, hg_timer_add(context, "total", 0, 0)));
     HG_TRY(hg_h5_create(job->comm, job->config->run.output, &session->result));
     job->result = session->result;
+    HG_TRY(hg_h5_expect(job->result, job->result_bytes));
     HG_TRY(hg_session_meet(session, hg_tasks[job->config->run.task]->run(job)));
     HG_TRY(hg_job_commit(job, hg_now() - start));
     hg_log(context, "wrote %s after %.2f s", job->config->run.output, hg_now() - start);
@@ -80,7 +83,7 @@ static hg_job make_job(campaign *self) {
 }
 
 /* So that an ensemble is refused before any of it is computed. Not collective. */
-static hg_status refuse_other_physics(campaign *self) {
+static hg_status check_all_outputs(campaign *self) {
     hg_status status = HG_OK;
     for (int i = 0; i < self->ids.count && status == HG_OK; i++) {
         hg_job job = make_job(self);
@@ -88,6 +91,8 @@ static hg_status refuse_other_physics(campaign *self) {
         status = hg_job_choose(&job, self->ids.values[i]);
         if (status == HG_OK)
             status = hg_job_find_result(&job, &finished);
+        if (status == HG_OK && !finished)
+            status = hg_job_check_outputs(&job);
         hg_pool_release(&job.pool);
     }
     return status;
@@ -100,7 +105,7 @@ static hg_status check_unless_finished(const hg_comm *world, hg_job *job, bool *
     const hg_status found =
         hg_agree(world, world->rank == 0 ? hg_job_find_result(job, finished) : HG_OK);
     HG_TRY(hg_broadcast(world, finished, sizeof *finished, 0));
-    if (*finished || checked == HG_OK)
+    if (*finished || checked == HG_OK || found == HG_SYSTEM)
         return found;
     return hg_fail(job->context, checked, "%s", complaint.error);
 }
@@ -176,7 +181,7 @@ static hg_status prepare(campaign *self, const hg_arguments *arguments) {
     HG_TRY(hg_session_meet(session, take_device(session, &self->config, &self->memory_limit)));
     HG_TRY(hg_agree(world, hg_ensemble_share(&self->pool, &self->config, &self->ids)));
     const bool looks = world->rank == 0 && self->ids.count > 1;
-    return hg_agree(world, looks ? refuse_other_physics(self) : HG_OK);
+    return hg_agree(world, looks ? check_all_outputs(self) : HG_OK);
 }
 
 hg_status hg_command_run(hg_session *session, const hg_arguments *arguments) {

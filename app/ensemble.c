@@ -15,7 +15,8 @@ hg_integers hg_ensemble_ids(const hg_config *config) {
 
 static long array_variable(const char *name, long fallback) {
     const char *text = getenv(name);
-    return text && *text ? strtol(text, NULL, 10) : fallback;
+    const long value = text && *text ? strtol(text, NULL, 10) : fallback;
+    return HG_MAX(-1, HG_MIN(value, INT32_MAX));
 }
 
 hg_status hg_ensemble_share(hg_pool *pool, const hg_config *config, hg_integers *ids) {

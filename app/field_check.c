@@ -98,5 +98,8 @@ hg_status hg_field_job_check(hg_job *job, hg_fft3d_directions directions) {
     hg_field_job_note(job, &choices);
     const size_t buffers = 1 + (size_t)problem->is_real + hg_field_job_keeps_input(job, problem);
     job->memory = buffers * buffer_bytes + plan_bytes;
+    job->result_bytes = (double)hg_real_bytes(problem->precision) * (problem->is_real ? 1 : 2);
+    for (int axis = 0; axis < 3; axis++)
+        job->result_bytes *= (double)problem->shape[axis];
     return HG_OK;
 }

@@ -1,5 +1,6 @@
 #include "app/field_job.h"
 
+#include "app/finite.h"
 #include "core/device.h"
 #include "core/random.h"
 #include "core/timers.h"
@@ -180,12 +181,22 @@ static hg_status record_speed(const field_run *run) {
     return hg_h5_set_real(job->result, "/fft", "seconds_waiting", seconds[1]);
 }
 
+static hg_status check_solution(const field_run *run, const char *solution) {
+    if (hg_all_finite(solution, run->out.bytes, run->problem->precision == HG_DOUBLE))
+        return HG_OK;
+    return hg_fail(run->job->context, HG_NUMERICAL,
+                   "the right-hand side holds NaN or infinity, or the solution is too large for "
+                   "its precision. Check the dataset, and the units of poisson.box");
+}
+
 static hg_status save(const field_run *run) {
     const char *result = run->problem->directions == HG_FFT_BOTH_WAYS ? run->input : run->output;
     if (run->host)
         HG_TRY(hg_copy_and_wait(run->job->context, run->host, result, run->out.bytes));
-    return hg_h5_write_slab(run->job->result, "/field", run->out.array, run->out.slab,
-                            run->host ? run->host : result);
+    result = run->host ? run->host : result;
+    if (run->problem->directions == HG_FFT_BOTH_WAYS)
+        HG_TRY(hg_agree(run->job->comm, check_solution(run, result)));
+    return hg_h5_write_slab(run->job->result, "/field", run->out.array, run->out.slab, result);
 }
 
 static hg_status run_phases(field_run *run, hg_field_operation operation, void *argument) {
@@ -210,10 +221,7 @@ static hg_status run_phases(field_run *run, hg_field_operation operation, void *
 
 hg_status hg_field_job_run(hg_job *job, hg_field_operation operation, void *argument) {
     field_run run = {.job = job, .problem = job->plan};
-    const hg_status status = run_phases(&run, operation, argument);
-    /* Destroying is collective, and this rank may have failed alone; the process is about to end.
-     */
-    if (status == HG_OK || status == HG_BAD_INPUT)
-        hg_fft3d_destroy(run.plan);
+    const hg_status status = hg_before_cleanup(job->context, run_phases(&run, operation, argument));
+    hg_fft3d_destroy(run.plan);
     return status;
 }

@@ -59,8 +59,10 @@ static hg_status resume(hg_job *job, hg_pool *pool, hg_gauge *gauge, int *id) {
     HG_TRY(hg_agree(job->comm, hg_fill_id(pool, pattern, *id, &path)));
     HG_TRY(hg_agree(job->comm, hg_gauge_file_probe(job->context, path, gauge->grid.global, &file)));
     hg_log(job->context, "continuing the chain from %s", path);
-    return hg_fail_within(job->context, hg_load_gauge(&file, gauge),
-                          "remove the saved field to have it made again");
+    const hg_status status = hg_load_gauge(&file, gauge);
+    if (status != HG_BAD_INPUT)
+        return status;
+    return hg_fail_within(job->context, status, "remove the saved field to have it made again");
 }
 
 static hg_status remember(hg_job *job, const hg_gauge *gauge) {

@@ -14,9 +14,7 @@ static hg_status find_size(hg_job *job, hg_gauge_input *input) {
     hg_config *config = job->config;
     hg_integers *size = &config->lattice.size;
     if (!config->gauge.file)
-        return size->count ? HG_OK
-                           : hg_config_fail(job->context, config, size,
-                                            "is needed with gauge.start. Give the four extents");
+        return HG_OK;
     HG_TRY(hg_gauge_file_probe(job->context, config->gauge.file, size->count ? size->values : NULL,
                                &input->file));
     *size = (hg_integers){.count = 4, .values = input->file.size};
@@ -66,9 +64,11 @@ static hg_status look_for_saved(const hg_job *job, hg_gauge_input *input) {
     if (!config->gauge.save || job->overwrite || access(config->gauge.save, F_OK) != 0)
         return HG_OK;
     hg_gauge_file saved;
-    if (hg_gauge_file_probe(job->context, config->gauge.save, input->grid.global, &saved) !=
-            HG_OK ||
-        (int)saved.format != config->gauge.save_format ||
+    const hg_status status =
+        hg_gauge_file_probe(job->context, config->gauge.save, input->grid.global, &saved);
+    if (status == HG_SYSTEM)
+        return status;
+    if (status != HG_OK || (int)saved.format != config->gauge.save_format ||
         strcmp(saved.notes.label, label_field(job, input).label) != 0)
         return refuse_to_save(job);
     input->saved_plaquette = saved.notes.plaquette;
@@ -93,13 +93,14 @@ hg_status hg_gauge_input_check(hg_job *job, hg_gauge_input *input) {
                    (size_t)hg_volume(input->grid.local);
     if (config->gauge.fix != HG_FIX_NONE)
         job->memory += hg_fixing_bytes(&input->grid);
+    if (is_generated(config)) /* for the history of the plaquette */
+        job->memory += sizeof(double) * (size_t)(config->gauge.sweeps + job->id);
     return look_for_saved(job, input);
 }
 
 static hg_status save(hg_job *job, hg_pool *pool, hg_gauge_input *input, const hg_gauge *gauge,
                       const hg_gauge_notes *notes) {
     const hg_config *config = job->config;
-    HG_TRY(hg_broadcast(job->comm, &input->saved_plaquette, sizeof input->saved_plaquette, 0));
     if (!isnan(input->saved_plaquette))
         return hg_agree(job->comm, fabs(input->saved_plaquette - notes->plaquette) < 1e-10
                                        ? HG_OK
@@ -155,6 +156,10 @@ static hg_status obtain(hg_job *job, hg_pool *pool, hg_gauge_input *input, hg_ga
     hg_context *context = job->context;
     const hg_config *config = job->config;
     hg_gauge_notes notes = label_origin(job, input);
+    HG_TRY(hg_broadcast(job->comm, &input->saved_plaquette, sizeof input->saved_plaquette, 0));
+    if (config->gauge.save && isnan(input->saved_plaquette))
+        HG_TRY(hg_gauge_file_rehearse(job->comm, &input->grid, config->gauge.save,
+                                      (hg_gauge_format)config->gauge.save_format));
     HG_TRY(hg_gauge_create(job->comm, &input->grid, gauge));
     if (config->gauge.file)
         HG_TIMED(context, "read", hg_load_gauge(&input->file, gauge));

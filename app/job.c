@@ -44,18 +44,27 @@ static hg_status check_output(const hg_job *job, int index) {
     return hg_check_writable(job->context, path);
 }
 
-hg_status hg_job_check(hg_job *job) {
-    HG_TRY(hg_tasks[job->config->run.task]->check(job));
-    if (job->memory > job->memory_limit)
-        return hg_fail(job->context, HG_SYSTEM,
-                       "the job needs about %.3g GiB of %s memory for each rank, but %.3g GiB are "
-                       "free for each. Use more nodes or GPUs, or a smaller problem",
-                       (double)job->memory / 0x1p30, job->context->device.is_gpu ? "GPU" : "host",
-                       (double)job->memory_limit / 0x1p30);
-    for (int i = 0; i < hg_key_count && job->rank == 0; i++)
+hg_status hg_job_check_outputs(const hg_job *job) {
+    for (int i = 0; i < hg_key_count; i++)
         if (hg_keys[i].type == HG_KEY_OUTPUT && file_of(job->config, i))
             HG_TRY(check_output(job, i));
     return HG_OK;
+}
+
+hg_status hg_check_memory(hg_context *context, size_t needed, size_t limit) {
+    if (needed <= limit)
+        return HG_OK;
+    return hg_fail(context, HG_SYSTEM,
+                   "the job needs about %.3g GiB of %s memory for each rank, but %.3g GiB are "
+                   "free for each. Use more nodes or GPUs, or a smaller problem",
+                   (double)needed / 0x1p30, context->device.is_gpu ? "GPU" : "host",
+                   (double)limit / 0x1p30);
+}
+
+hg_status hg_job_check(hg_job *job) {
+    HG_TRY(hg_tasks[job->config->run.task]->check(job));
+    HG_TRY(hg_check_memory(job->context, job->memory, job->memory_limit));
+    return job->rank == 0 ? hg_job_check_outputs(job) : HG_OK;
 }
 
 hg_status hg_job_find_result(hg_job *job, bool *finished) {
@@ -67,17 +76,20 @@ hg_status hg_job_find_result(hg_job *job, bool *finished) {
         return HG_OK;
     char *text = NULL;
     hg_config stored;
-    if (hg_h5_read_text(&job->pool, path, "/input", NULL, &text) != HG_OK ||
-        hg_config_parse(&job->pool, "/input", text, (hg_words){0}, false, &stored) != HG_OK)
+    hg_status status = hg_h5_read_text(&job->pool, path, "/input", NULL, &text);
+    if (status == HG_OK)
+        status = hg_config_parse(&job->pool, "/input", text, (hg_words){0}, false, &stored);
+    if (status == HG_BAD_INPUT)
         return hg_fail(context, HG_BAD_INPUT,
                        "%s exists, but is no result that this version can read (%s). %s", path,
                        context->error, REMEDY);
-    const hg_status status = hg_config_compare_physics(context, job->config, &stored);
-    if (status != HG_OK)
+    HG_TRY(status);
+    status = hg_config_compare_physics(context, job->config, &stored);
+    if (status == HG_BAD_INPUT)
         return hg_fail(context, status, "%s is a finished result with other physics: %s. %s", path,
                        context->error, REMEDY);
-    *finished = true;
-    return HG_OK;
+    *finished = status == HG_OK && !hg_h5_has(path, "/checkpoint");
+    return status;
 }
 
 void hg_job_tidy(const hg_job *job) {

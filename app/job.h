@@ -13,12 +13,17 @@ hg_job hg_job_make(hg_context *context, const hg_config *ensemble, int ranks, in
 /* Comes first: sets the id, and makes the job's own config. */
 hg_status hg_job_choose(hg_job *job, int id);
 
-/* The task's `check`; then that the job fits in memory, and that its outputs can be written and
- * would replace no input. */
+/* The task's `check`, and then the two checks below. */
 hg_status hg_job_check(hg_job *job);
 
-/* Sets `*finished` if the result file exists with the config's physics. Any other file under that
- * name is HG_BAD_INPUT. */
+/* HG_SYSTEM if a rank needs more of the device's memory than is free for it. */
+hg_status hg_check_memory(hg_context *context, size_t needed, size_t limit);
+
+/* Whether the outputs can be written, and would replace no input. */
+hg_status hg_job_check_outputs(const hg_job *job);
+
+/* Sets `*finished` if the result file exists with the config's physics, and holds no checkpoint.
+ * Other physics, or any other file under that name, is HG_BAD_INPUT. */
 hg_status hg_job_find_result(hg_job *job, bool *finished);
 
 /* Removes what killed runs left beside the job's outputs. */

@@ -29,58 +29,12 @@ static const char HELP[] =
     "Exit status: 0 done; 2 bad input; 3 numerical failure; 4 out of memory, or an I/O or\n"
     "device failure; 75 stopped early by SIGUSR1 or a time limit: run it again to continue.\n";
 
-/* Matches `--name value` and `--name=value`. `*value` is NULL if it is missing. */
-static bool take_option(char ***cursor, const char *name, char **value) {
-    char *word = **cursor;
-    const size_t length = strlen(name);
-    if (strncmp(word, name, length) != 0 || (word[length] && word[length] != '='))
-        return false;
-    *value = word[length] ? word + length + 1 : (*cursor)[1] ? *++*cursor : NULL;
-    return true;
-}
-
-static hg_status parse_ranks(hg_context *context, const char *text, int *ranks) {
-    enum { MAX_RANKS = 1 << 20 };
-    int64_t count = 0;
-    if (!text || hg_parse_integer(context, text, &count) != HG_OK || count < 1 || count > MAX_RANKS)
-        return hg_fail(context, HG_BAD_INPUT, "--ranks needs a whole number from 1 to %d",
-                       MAX_RANKS);
-    *ranks = (int)count;
-    return HG_OK;
-}
-
-/* `words` starts with the command. The settings are gathered in the part already read. */
-static hg_status parse_arguments(hg_context *context, char **words, hg_arguments *arguments) {
-    const char *command = words[0];
-    *arguments = (hg_arguments){.settings = {.values = words}};
-    for (char **cursor = words + 1; *cursor; cursor++) {
-        char *value = NULL;
-        if (take_option(&cursor, "--set", &value)) {
-            if (!value)
-                return hg_fail(context, HG_BAD_INPUT, "--set needs section.key=value");
-            arguments->settings.values[arguments->settings.count++] = value;
-        } else if (strcmp(command, "check") == 0 && take_option(&cursor, "--ranks", &value)) {
-            HG_TRY(parse_ranks(context, value, &arguments->ranks));
-        } else if (strcmp(*cursor, "--overwrite") == 0) {
-            arguments->overwrite = true;
-        } else if (**cursor == '-' || arguments->file) {
-            return hg_fail(context, HG_BAD_INPUT, "%s does not take '%s'. See halogrid --help",
-                           command, *cursor);
-        } else {
-            arguments->file = *cursor;
-        }
-    }
-    if (!arguments->file)
-        return hg_fail(context, HG_BAD_INPUT, "%s needs a file. See halogrid --help", command);
-    return HG_OK;
-}
-
 static hg_status run_with_mpi(char **words,
                               hg_status (*command)(hg_session *, const hg_arguments *)) {
     hg_session session;
     hg_session_begin(&session);
     hg_arguments arguments;
-    hg_status status = parse_arguments(&session.context, words, &arguments);
+    hg_status status = hg_parse_arguments(&session.context, words, &arguments);
     status = status == HG_OK ? command(&session, &arguments) : hg_session_report(&session, status);
     hg_session_end(&session);
     return status;
@@ -92,7 +46,7 @@ static hg_status run_alone(hg_context *context, char **words) {
         return hg_fail(context, HG_BAD_INPUT, "no command was given.\n\n%s", HELP);
     if (strcmp(command, "check") == 0) {
         hg_arguments arguments;
-        HG_TRY(parse_arguments(context, words, &arguments));
+        HG_TRY(hg_parse_arguments(context, words, &arguments));
         HG_TRY(hg_command_check(context, &arguments));
     } else if (strcmp(command, "keys") == 0) {
         hg_print_keys(stdout);

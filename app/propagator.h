@@ -8,7 +8,7 @@
 
 typedef struct {
     hg_gauge_input gauge;
-    int quarks;
+    int quarks, momenta;
     double *masses;
     double twist[4]; /* 1 in time if antiperiodic */
     hg_wilson_parameters action;

@@ -1,6 +1,7 @@
 /* The results of task = propagator, in the file and in the log. */
 #include "app/propagator.h"
 
+#include "app/finite.h"
 #include "lattice/hadrons.h"
 
 #include <math.h>
@@ -125,6 +126,20 @@ static void show_pion(const hg_context *context, const char *path, const hg_comp
     }
 }
 
+/* All ranks hold the same correlators, and so fail together. */
+static hg_status write_correlators(hg_job *job, const char *path, int channels, int momenta,
+                                   const hg_complex *correlators) {
+    const int times = job->config->lattice.size.values[3];
+    if (!hg_all_finite(correlators, sizeof *correlators * channels * momenta * times, true))
+        return hg_fail(job->context, HG_NUMERICAL,
+                       "%s holds NaN or infinity. If the sink is smeared, raise source.steps to "
+                       "1.5 width^2",
+                       path);
+    return hg_h5_write(job->result, path,
+                       (hg_h5_array){HG_H5_COMPLEX_DOUBLE, 3, {channels, momenta, times}},
+                       correlators);
+}
+
 hg_status hg_write_mesons(hg_job *job, int source, int sink_type, const int quarks[2], int momenta,
                           const hg_complex *correlators, bool show) {
     const int times = job->config->lattice.size.values[3];
@@ -134,17 +149,12 @@ hg_status hg_write_mesons(hg_job *job, int source, int sink_type, const int quar
     if (show)
         show_pion(job->context, path, correlators + (size_t)HG_PION_CHANNEL * momenta * times,
                   times, job->config->quark.boundary_t != HG_CONFIG_OPEN);
-    return hg_h5_write(job->result, path,
-                       (hg_h5_array){HG_H5_COMPLEX_DOUBLE, 3, {HG_MESON_CHANNELS, momenta, times}},
-                       correlators);
+    return write_correlators(job, path, HG_MESON_CHANNELS, momenta, correlators);
 }
 
 hg_status hg_write_nucleon(hg_job *job, int source, int sink_type, int quark, int momenta,
                            const hg_complex *correlators) {
-    const int times = job->config->lattice.size.values[3];
     char path[PATH_BYTES];
     snprintf(path, sizeof path, "/source%d/nucleon/%s/q%d", source, SINKS[sink_type], quark);
-    return hg_h5_write(
-        job->result, path,
-        (hg_h5_array){HG_H5_COMPLEX_DOUBLE, 3, {HG_NUCLEON_CHANNELS, momenta, times}}, correlators);
+    return write_correlators(job, path, HG_NUCLEON_CHANNELS, momenta, correlators);
 }

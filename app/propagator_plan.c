@@ -99,10 +99,14 @@ static hg_status plan_multigrid(hg_job *job, hg_propagator_plan *plan, bool on_g
     return HG_OK;
 }
 
-static double estimate_memory(const hg_config *config, const hg_propagator_plan *plan,
-                              bool on_gpu) {
+static double propagator_numbers(const int extents[4]) {
+    return (double)hg_volume(extents) * HG_PROPAGATOR_COLUMNS * HG_SPINOR_COMPONENTS;
+}
+
+/* All that is allocated after the solver's setup. */
+static double measurement_bytes(const hg_config *config, const hg_propagator_plan *plan,
+                                bool on_gpu) {
     const hg_grid *grid = &plan->gauge.grid;
-    const hg_solver_memory solver = hg_estimate_solver(grid, on_gpu, &plan->solver);
     const int batch = plan->solver.columns;
     const int batch_fields =
         1 + (batch < HG_PROPAGATOR_COLUMNS) + 2 * (config->solver.slice_tolerance > 0);
@@ -111,7 +115,37 @@ static double estimate_memory(const hg_config *config, const hg_propagator_plan 
     const int fft_copies = hg_volume(grid->ranks) > grid->ranks[3] ? 3 : 1;
     const double numbers = (double)hg_volume(grid->local) *
                            (columns * HG_SPINOR_COMPONENTS + fft_copies * HG_MESON_CHANNELS);
-    return HG_MAX(solver.setting_up, solver.solving + numbers * sizeof(hg_complex));
+    const double picked = (double)HG_MESON_CHANNELS * plan->momenta * grid->local[3];
+    const double on_host = picked * (1 + grid->ranks[3]) +
+                           config->measure.save_propagator * propagator_numbers(grid->local);
+    return (numbers + picked + (on_gpu ? 0 : on_host)) * sizeof(hg_complex);
+}
+
+static double estimate_memory(const hg_config *config, const hg_propagator_plan *plan,
+                              bool on_gpu) {
+    const hg_solver_memory solver = hg_estimate_solver(&plan->gauge.grid, on_gpu, &plan->solver);
+    return HG_MAX(solver.setting_up, solver.solving + measurement_bytes(config, plan, on_gpu));
+}
+
+static bool fits(const hg_job *job, double bytes) {
+    return bytes <= (1 - MEMORY_MARGIN) * (double)job->memory_limit;
+}
+
+/* The second setup comes while the propagators are held. */
+static void plan_for_a_stall(hg_job *job, hg_propagator_plan *plan, bool on_gpu) {
+    const double bytes = hg_estimate_recovery(&plan->gauge.grid, on_gpu, &plan->solver) +
+                         measurement_bytes(job->config, plan, on_gpu);
+    job->memory_after_stall = (size_t)bytes;
+    plan->solver.recovers_by_cg = !fits(job, bytes);
+}
+
+static double result_bytes(const hg_config *config, const hg_propagator_plan *plan) {
+    const int *size = plan->gauge.grid.global;
+    const double pairs = 0.5 * plan->quarks * (plan->quarks + 1);
+    const double mesons =
+        pairs * config->measure.sinks.count * HG_MESON_CHANNELS * plan->momenta * size[3];
+    const double saved = config->measure.save_propagator * plan->quarks * propagator_numbers(size);
+    return 0.25 * config->source.position.count * (mesons + saved) * sizeof(hg_complex);
 }
 
 /* The widest batch that fits; failing that the narrowest, for the job's check to refuse. */
@@ -124,7 +158,7 @@ static void choose_batch(hg_job *job, hg_propagator_plan *plan, bool on_gpu) {
             continue;
         plan->solver.columns = config->solver.batch ? config->solver.batch : BATCHES[i];
         bytes = estimate_memory(config, plan, on_gpu);
-        if (bytes <= (1 - MEMORY_MARGIN) * (double)job->memory_limit)
+        if (fits(job, bytes))
             break;
     }
     hg_config_chose(config, &config->solver.batch, "%d", plan->solver.columns);
@@ -149,6 +183,10 @@ hg_status hg_propagator_check(hg_job *job) {
                                        .seed = config->run.seed};
     if (plan->solver.method == HG_MULTIGRID)
         HG_TRY(plan_multigrid(job, plan, on_gpu));
+    plan->momenta = hg_count_momenta(config->measure.max_momentum2);
     choose_batch(job, plan, on_gpu);
+    if (plan->solver.method == HG_MULTIGRID)
+        plan_for_a_stall(job, plan, on_gpu);
+    job->result_bytes = result_bytes(config, plan);
     return HG_OK;
 }

@@ -8,9 +8,10 @@ hg_status hg_search_job_check(hg_job *job, hg_search_job *plan) {
     job->plan = plan;
     if (job->overwrite || !hg_has_checkpoint(job->config->run.output))
         return HG_OK;
-    const hg_status status = hg_job_find_result(job, &plan->resumes);
-    job->overwrite = true; /* or the stopped search would pass for a finished one */
-    return status;
+    bool finished = false;
+    HG_TRY(hg_job_find_result(job, &finished));
+    job->overwrite = plan->resumes = true;
+    return HG_OK;
 }
 
 static hg_status begin(hg_job *job, hg_search *search) {
@@ -20,9 +21,10 @@ static hg_status begin(hg_job *job, hg_search *search) {
         return hg_search_start(job->comm, plan->items, plan->limit, search);
     const hg_status status =
         hg_read_checkpoint(job->comm, path, plan->items, plan->fingerprint, search);
-    if (status != HG_OK)
+    if (status == HG_BAD_INPUT)
         return hg_fail_within(job->context, status,
                               "%s cannot be continued; --overwrite starts again", path);
+    HG_TRY(status);
     hg_log(job->context, "continuing from %s, after %lld nodes", path, (long long)search->nodes);
     return HG_OK;
 }

@@ -64,7 +64,7 @@ static hg_status share_cores(hg_session *session) {
     return HG_OK;
 }
 
-static hg_status start_mpi(hg_session *session) {
+static hg_status join_ranks(hg_session *session) {
     hg_context *context = &session->context;
     HG_TRY(hg_comm_create(context, MPI_COMM_WORLD, &session->world));
     HG_TRY(hg_comm_create(context, MPI_COMM_WORLD, &session->meeting));
@@ -72,21 +72,33 @@ static hg_status start_mpi(hg_session *session) {
     return share_cores(session);
 }
 
-void hg_session_begin(hg_session *session) {
+static hg_status meet(void *session, hg_status status) {
+    return hg_session_meet(session, status);
+}
+
+void hg_session_open(hg_session *session) {
     *session = (hg_session){.start = hg_now()};
     hg_context_init(&session->context, NULL);
+    const hg_status status = join_ranks(session);
+    if (status != HG_OK)
+        abort_job(session, status);
+    session->context.meet = meet;
+    session->context.meeting_owner = session;
+}
+
+void hg_session_begin(hg_session *session) {
+    const double start = hg_now();
     /* Without a launcher, Open MPI 4 would start a daemon that only spawning needs. */
     (void)setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
     int threading = 0;
     if (MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &threading) != MPI_SUCCESS)
         _exit(hg_print_failure(&session->context,
                                hg_fail(&session->context, HG_SYSTEM, "MPI did not start")));
-    const hg_status status = start_mpi(session);
-    if (status != HG_OK)
-        abort_job(session, status);
+    hg_session_open(session);
+    session->start = start;
 }
 
-void hg_session_end(hg_session *session) {
+void hg_session_close(hg_session *session) {
     fflush(stdout);
     /* A launcher kills the job when a rank exits with a failure, so rank 0 must have printed. */
     if (MPI_Barrier(session->meeting.mpi) != MPI_SUCCESS)
@@ -94,6 +106,10 @@ void hg_session_end(hg_session *session) {
     hg_comm_destroy(&session->meeting);
     hg_comm_destroy(&session->world);
     hg_context_destroy(&session->context);
+}
+
+void hg_session_end(hg_session *session) {
+    hg_session_close(session);
     if (MPI_Finalize() != MPI_SUCCESS)
         hg_warn(&session->context, "MPI_Finalize failed");
 }

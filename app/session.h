@@ -18,6 +18,10 @@ typedef struct {
 void hg_session_begin(hg_session *session);
 void hg_session_end(hg_session *session);
 
+/* Collective. The same, where MPI has been started and goes on afterwards. */
+void hg_session_open(hg_session *session);
+void hg_session_close(hg_session *session);
+
 /* Collective; like hg_agree, but safe where some ranks never come because they wait for one that
  * failed. A rank that has failed waits a few seconds; then one such rank prints its message and
  * aborts the job with its status. */

@@ -25,6 +25,8 @@ typedef struct {
 
     /* Set by `check`; `run` may correct the process grid. */
     size_t memory; /* the estimated peak of device memory on a rank; over the limit is refused */
+    size_t memory_after_stall; /* optional: what multigrid's second setup would raise that to */
+    double result_bytes;       /* optional: the least size of the result, which is reserved */
     int process_grid[4], process_grid_axes; /* preset to the one axis {ranks} */
     void *plan;                             /* whatever `check` hands to `run`, from `pool` */
 
@@ -47,7 +49,8 @@ typedef struct {
     hg_status (*check)(hg_job *job);
 
     /* Collective. Computes, logs results, and writes them to job->result. Timers that it starts
-     * become /timings/<name>. A rank may return a failure alone: the job is then aborted.
+     * become /timings/<name>. A rank may return a failure alone: the job is then aborted, and
+     * so a collective clean-up follows hg_before_cleanup.
      * Long work calls hg_allow_stop now and then. */
     hg_status (*run)(hg_job *job);
 } hg_task;

@@ -1,4 +1,5 @@
 /* task = batched: each rank streams its share of the user's matrices through the device. */
+#include "app/finite.h"
 #include "app/task.h"
 #include "batched/batched.h"
 #include "core/device.h"
@@ -6,7 +7,6 @@
 
 #include <inttypes.h>
 #include <limits.h>
-#include <math.h>
 #include <string.h>
 
 /* Enough to fill a GPU; larger pieces would only take more host memory. */
@@ -70,13 +70,16 @@ static hg_status check_matrices(const hg_job *job, hg_h5_array *a) {
 static hg_status check_columns(const hg_job *job, hg_h5_array a, hg_h5_array *b) {
     const char *const *file = &job->config->batched.file;
     HG_TRY(hg_h5_describe(job->context, *file, "/b", b));
-    const bool has_columns =
-        b->axes == 2 || (b->axes == 3 && b->shape[2] >= 1 && b->shape[2] <= INT_MAX);
+    const bool has_columns = b->axes == 2 || (b->axes == 3 && b->shape[2] >= 1);
     if (!has_columns || b->shape[0] != a.shape[0] || b->shape[1] != a.shape[1])
         return hg_config_fail(job->context, job->config, file,
                               "/b of %s is %s, but /A is %s, so /b must be [%" PRId64 "][%" PRId64
                               "], or that by [k] for k right-hand sides",
                               *file, text_of(*b).text, text_of(a).text, a.shape[0], a.shape[1]);
+    if (b->axes == 3 && b->shape[1] * b->shape[2] > INT_MAX)
+        return hg_config_fail(job->context, job->config, file,
+                              "/b of %s is %s, but n k may be %d at most. Split its columns", *file,
+                              text_of(*b).text, INT_MAX);
     return HG_OK;
 }
 
@@ -139,6 +142,7 @@ static hg_status check(hg_job *job) {
     if (config->batched.piece == 0)
         hg_config_chose(config, &config->batched.piece, "%" PRId64, plan->piece);
     job->memory = (size_t)plan->piece * bytes;
+    job->result_bytes = (double)plan->count * (double)bytes;
     return HG_OK;
 }
 
@@ -189,17 +193,6 @@ static hg_status factor_piece(hg_context *context, const batched_plan *plan, int
     return HG_OK;
 }
 
-static bool is_finite(hg_scalar scalar, const void *data, size_t bytes) {
-    bool finite = true;
-    if (hg_scalar_is_double(scalar))
-        for (size_t i = 0; i < bytes / sizeof(double); i++)
-            finite &= isfinite(((const double *)data)[i]) != 0;
-    else
-        for (size_t i = 0; i < bytes / sizeof(float); i++)
-            finite &= isfinite(((const float *)data)[i]) != 0;
-    return finite;
-}
-
 /* All bits set is a NaN in either precision. */
 static void fill_with_nan(char *data, size_t bytes) {
     memset(data, 0xff, bytes);
@@ -223,14 +216,15 @@ static void finish_triangle(const batched_plan *plan, char *factor, int info) {
 static void review_piece(const batched_plan *plan, int64_t start, int64_t count, tally *faults) {
     const array *const a = &plan->arrays[MATRICES];
     const array *const x = &plan->arrays[COLUMNS];
+    const bool is_double = hg_scalar_is_double(plan->scalar);
     for (int64_t m = 0; m < count; m++) {
         const int info = ((const int *)plan->arrays[INFO].host)[m];
         char *const matrix = a->host + (size_t)m * a->bytes;
         char *const solution = x->host + (size_t)m * x->bytes;
         if (is_cholesky(plan))
             finish_triangle(plan, matrix, info);
-        if (info == 0 && is_finite(plan->scalar, matrix, a->bytes) &&
-            is_finite(plan->scalar, solution, x->bytes))
+        if (info == 0 && hg_all_finite(matrix, a->bytes, is_double) &&
+            hg_all_finite(solution, x->bytes, is_double))
             continue;
         const int fault = info != 0 ? FAILED : NOT_FINITE;
         faults->count[fault]++;

@@ -8,7 +8,8 @@ static hg_status check(hg_job *job) {
 
 static hg_status run(hg_job *job) {
     hg_gauge gauge = {0};
-    const hg_status status = hg_gauge_input_run(job, job->plan, &gauge);
+    const hg_status status =
+        hg_before_cleanup(job->context, hg_gauge_input_run(job, job->plan, &gauge));
     hg_gauge_destroy(&gauge);
     return status;
 }

@@ -2,8 +2,6 @@
 #include "app/field_job.h"
 #include "fft3d/poisson.h"
 
-#include <math.h>
-
 static hg_status check(hg_job *job) {
     return hg_field_job_check(job, HG_FFT_BOTH_WAYS);
 }
@@ -18,11 +16,6 @@ static hg_status run(hg_job *job) {
     const bool is_real = ((const hg_fft3d_problem *)job->plan)->is_real;
     hg_complex mean = {0, 0};
     HG_TRY(hg_field_job_run(job, solve, &mean));
-    /* One such value anywhere reaches the mean, and every point of the solution. */
-    if (!isfinite(mean.re) || !isfinite(mean.im))
-        return hg_fail(job->context, HG_NUMERICAL,
-                       "the right-hand side holds NaN or infinity, or is too large for its "
-                       "precision. Check the dataset");
     const char *fate = job->config->poisson.mass == 0 ? ", removed" : "";
     if (is_real)
         hg_log(job->context, "mean of f: %.12g%s", mean.re, fate);

@@ -214,7 +214,7 @@ static hg_status measure(measurement *m) {
 
 static hg_status run(hg_job *job) {
     measurement m = {.job = job, .plan = job->plan, .pool = {.context = job->context}};
-    const hg_status status = measure(&m);
+    const hg_status status = hg_before_cleanup(job->context, measure(&m));
     hg_projector_destroy(&m.projector);
     hg_pool_release(&m.pool);
     hg_solver_destroy(&m.solver);

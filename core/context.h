@@ -1,5 +1,5 @@
 /* The state that every library call shares: the device, the last error, the log and the timers.
- * Nothing here is collective. */
+ * Nothing here is collective, unless it says so. */
 #ifndef HG_CORE_CONTEXT_H
 #define HG_CORE_CONTEXT_H
 
@@ -52,12 +52,20 @@ typedef struct {
     char error[HG_MESSAGE_BYTES];        /* cause and remedy of the last failure */
     hg_status (*poll_stop)(void *owner); /* optional; see hg_allow_stop */
     void *stop_owner;
+    hg_status (*meet)(void *owner, hg_status status); /* optional; see hg_before_cleanup */
+    void *meeting_owner;
 } hg_context;
 
 /* Marks a place in long work where it may be dropped: HG_STOPPED if the context's owner wants that.
- * This one call is collective, over all of the owner's ranks. */
+ * This call is collective, over all of the owner's ranks. */
 static inline hg_status hg_allow_stop(hg_context *context) {
     return context->poll_stop ? context->poll_stop(context->stop_owner) : HG_OK;
+}
+
+/* Comes between work that may fail on one rank alone and a clean-up that is collective, in which
+ * that rank would hang. The owner may end the job here. Collective like hg_allow_stop. */
+static inline hg_status hg_before_cleanup(hg_context *context, hg_status status) {
+    return context->meet ? context->meet(context->meeting_owner, status) : status;
 }
 
 /* Makes a context that computes on the CPU. Cannot fail. */

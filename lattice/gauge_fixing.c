@@ -190,7 +190,7 @@ static hg_status iterate(fixer *f, hg_fixing_history *history) {
 hg_status hg_fix_gauge(hg_gauge *gauge, const hg_fixing_options *options,
                        hg_fixing_history *history) {
     fixer f = {.gauge = gauge, .options = options, .pool = {.context = gauge->comm->context}};
-    const hg_status status = iterate(&f, history);
+    const hg_status status = hg_before_cleanup(f.pool.context, iterate(&f, history));
     hg_pool_release(&f.pool);
     hg_laplacian_destroy(&f.laplacian);
     hg_gauge_destroy(&f.work);
