@@ -13,6 +13,7 @@ foreach(candidate ${HALOGRID_PYTHON} ${python_on_path} /usr/bin/python3)
     endif()
   endif()
 endforeach()
+set(HALOGRID_TEST_PYTHON ${python} PARENT_SCOPE)
 
 # halogrid_cli_test(<name> [CPU_ONLY])
 # Runs test_<name>.py as cli.<name>.cpu and cli.<name>.gpu.
