@@ -20,6 +20,7 @@ import h5py
 ROOT = Path(__file__).resolve().parents[2]
 JOBSCRIPTS = ROOT / "jobscripts"
 PROGRAM = Path(os.environ.get("HALOGRID", ROOT / "build/halogrid")).resolve()
+INJECTED = PROGRAM.parent / "tests/faults/halogrid_injected"
 DEVICE = os.environ.get("HALOGRID_DEVICE", "cpu")
 MPIEXEC = os.environ.get("HALOGRID_MPIEXEC", "mpirun")
 DATA = Path(os.environ.get("HALOGRID_DATA", ROOT.parent / "shared/data")).resolve()
@@ -42,6 +43,19 @@ kappa = 0.11
 method = bicgstab
 """
 
+# A short job of each task; Case.write_inputs makes the files that they read.
+FIELD = "[field]\nshape = 8 6 4\n[fft]\ntuning_seconds = 0\n"
+TASKS = {
+    "propagator": SMALL,
+    "gauge": "[run]\ntask = gauge\n" + SMALL[: SMALL.index("[quark]")],
+    "fft": "[run]\ntask = fft\n" + FIELD,
+    "poisson": "[run]\ntask = poisson\n" + FIELD,
+    "batched": "[run]\ntask = batched\n[batched]\nfile = systems.h5\n",
+    "flowshop": "[run]\ntask = flowshop\n[flowshop]\ninstance = times\n",
+    "nqueens": "[run]\ntask = nqueens\n[nqueens]\nn = 6\n",
+}
+
+needs_injected = unittest.skipUnless(INJECTED.exists(), "halogrid_injected is not built")
 needs_matplotlib = unittest.skipUnless(find_spec("matplotlib"), "matplotlib is not installed")
 needs_data = unittest.skipUnless(DATA.is_dir(), f"there is no reference data in {DATA}")
 
@@ -82,6 +96,11 @@ class Case(unittest.TestCase):
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
         return path
 
+    def write_inputs(self):
+        self.write("3 2\n1 2 3\n4 5 6\n", "times")
+        with h5py.File(self.directory / "systems.h5", "w") as file:
+            file.update(A=[[[1.0]], [[2.0]]], b=[[1.0], [1.0]])
+
     def files(self):
         return sorted(path.name for path in self.directory.iterdir())
 
@@ -98,7 +117,8 @@ class Case(unittest.TestCase):
             check=False,
             **more,
         )
-        self.assertEqual(result.returncode, status, result.stdout + result.stderr)
+        if status is not None:
+            self.assertEqual(result.returncode, status, result.stdout + result.stderr)
         return result
 
     def check(self, *settings, status=0, config="job.ini", more=()):

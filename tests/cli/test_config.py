@@ -2,8 +2,7 @@
 
 import re
 
-import h5py
-from support import ROOT, Case, command, main
+from support import ROOT, TASKS, Case, command, main
 
 CLEAN = """\
 [run]
@@ -52,6 +51,26 @@ class Spellings(Case):
                 self.write(text)
                 self.assertEqual(self.check().stdout, expected)
 
+    def test_every_task_reads_a_config_from_windows(self):
+        self.write_inputs()
+        for task, clean in TASKS.items():
+            with self.subTest(task):
+                self.write(clean)
+                expected = self.check().stdout
+                text = re.sub(r"(.*) = (.*)", lambda m: f'\t{m[1].upper()}="{m[2]}" ; é', clean)
+                self.write("\ufeff" + text.rstrip().replace("\n", "\r\n"))
+                self.assertEqual(self.check().stdout, expected)
+
+    def test_any_name_is_known_again_in_a_finished_result(self):
+        for name in """it's "a" b#1""", "\xa0é":
+            self.write(
+                TASKS["gauge"] + 'save = "' + name.replace('"', '""') + '" ; note\n', "'a.ini"
+            )
+            self.execute(command("run", "'a.ini"))
+            self.assertIn("skipped", self.execute(command("run", "'a.ini")).stdout)
+            self.assertIn(name, self.files())
+            (self.directory / "'a.h5").unlink()
+
     def test_the_printed_config_is_a_config(self):
         self.write(CLEAN)
         printed = self.check("run.output=é #1; b.h5").stdout
@@ -77,6 +96,8 @@ class Mistakes(Case):
             ("beta = 6", "beta = 6\nsweeps = 1.000", "line 8", "thousands"),
             ("0.12 0.13", "0.12\nmass = 0.1", "line 10", "quark.kappa is given too"),
             ("4 4 4 8", "4 4 8", "line 4", "expected 4 numbers"),
+            ("4 4 4 8", "4 4 4 7", "line 4", "even"),
+            ("size = 4 4 4 8", "", "lattice.size", "missing"),
             ("heatbath", "hot", "line 6", "heatbath unit"),
             ("1e-9", "-1e-9", "line 11", "above 0"),
         ]
@@ -88,7 +109,7 @@ class Mistakes(Case):
     def test_all_are_reported_together(self):
         self.write(CLEAN.replace("size", "sise").replace("= 6", "= six") + "junk\nmore junk\n")
         result = self.check("solver.method=none", status=2)
-        self.assert_one_error(result, "5 mistakes", "line 4", "line 7", "line 13", "--set")
+        self.assert_one_error(result, "6 mistakes", "line 4", "line 7", "line 13", "--set")
 
     def test_utf16_is_named(self):
         self.write(CLEAN.encode("utf-16"))
@@ -121,8 +142,7 @@ class Commands(Case):
         self.assert_one_error(self.check(status=2, more=["--ranks", 7]), "process grid")
 
     def test_shipped_configs_are_valid(self):
-        with h5py.File(self.directory / "systems.h5", "w") as file:  # the input of batched.ini
-            file.update(A=[[[1.0]]], b=[[1.0]])
+        self.write_inputs()
         for config in (ROOT / "configs").glob("*.ini"):
             with self.subTest(config.name):
                 self.assertNotIn("warning", self.check(config=config).stdout)
