@@ -45,15 +45,31 @@ static bool choose_grid(const int global[4], int rank_count, int best[4]) {
     return isfinite(least);
 }
 
+/* The rank counts nearest to `wanted`, below and above, that have a grid. */
+static void find_nearest(const int global[4], int64_t wanted, int64_t nearest[2]) {
+    enum { MAX_DIVISORS = 48 }; /* of a number up to 4096 */
+    int parts[4][MAX_DIVISORS] = {{0}};
+    int counts[4] = {0};
+    for (int axis = 0; axis < 4; axis++)
+        for (int count = 1; count < global[axis]; count++)
+            if (splits(global[axis], count))
+                parts[axis][counts[axis]++] = count;
+    for (int choice = 0; choice < hg_volume(counts); choice++) {
+        int64_t ranks = 1;
+        for (int axis = 0, rest = choice; axis < 4; rest /= counts[axis++])
+            ranks *= parts[axis][rest % counts[axis]];
+        nearest[0] = ranks < wanted ? HG_MAX(nearest[0], ranks) : nearest[0];
+        nearest[1] = ranks > wanted ? HG_MIN(nearest[1], ranks) : nearest[1];
+    }
+}
+
 static hg_status fail_without_grid(hg_context *context, const int global[4], int rank_count) {
-    int unused[4];
-    int fewer = rank_count - 1;
-    while (fewer > 1 && !choose_grid(global, fewer, unused))
-        fewer--;
+    int64_t nearest[2] = {1, INT64_MAX};
+    find_nearest(global, rank_count, nearest);
+    const int fewer = (int)nearest[0];
     char more[32] = "";
-    for (int count = rank_count + 1; count <= 2 * rank_count && !*more; count++)
-        if (choose_grid(global, count, unused))
-            snprintf(more, sizeof more, " or %d", count);
+    if (nearest[1] <= 2 * (int64_t)rank_count)
+        snprintf(more, sizeof more, " or %lld", (long long)nearest[1]);
     return hg_fail(context, HG_BAD_INPUT,
                    "no process grid of %d ranks divides the %dx%dx%dx%d lattice into local "
                    "extents of 2 or more. Use %d%s ranks",
