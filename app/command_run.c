@@ -82,15 +82,27 @@ static hg_job make_job(campaign *self) {
     return job;
 }
 
+/* Whether the machine fails the job's check. Its other findings come when the job's turn does. */
+static hg_status check_machine(hg_job *job) {
+    FILE *log = job->context->log;
+    job->context->log = NULL;
+    const hg_status status = hg_job_check(job);
+    job->context->log = log;
+    return status == HG_SYSTEM ? status : HG_OK;
+}
+
 /* So that an ensemble is refused before any of it is computed. Not collective. */
 static hg_status check_all_outputs(campaign *self) {
     hg_status status = HG_OK;
+    int unfinished = 0;
     for (int i = 0; i < self->ids.count && status == HG_OK; i++) {
         hg_job job = make_job(self);
         bool finished = false;
         status = hg_job_choose(&job, self->ids.values[i]);
         if (status == HG_OK)
             status = hg_job_find_result(&job, &finished);
+        if (status == HG_OK && !finished && unfinished++ == 0)
+            status = check_machine(&job);
         if (status == HG_OK && !finished)
             status = hg_job_check_outputs(&job);
         hg_pool_release(&job.pool);

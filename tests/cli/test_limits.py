@@ -75,6 +75,8 @@ class Limits(Case):
         ranks = stated("Ranks for")
         self.check("lattice.size=256 256 256 512", more=["--ranks", ranks])
         self.assert_one_error(self.check(status=2, more=["--ranks", ranks + 1]), "--ranks")
+        awkward = self.check("lattice.size=4094 2 2 2", status=2, more=["--ranks", ranks])
+        self.assert_one_error(awkward, "Use 2047 ranks")
         coarse = ["solver.method=multigrid", "lattice.size=16 16 16 16"]
         self.assert_limit(
             stated("Multigrid") - 1,
@@ -213,6 +215,8 @@ class Limits(Case):
         self.assert_one_error(
             self.run_job("lattice.size=128 128 64 64", quarks, status=4), ESTIMATE
         )
+        ensemble = self.run_job("lattice.size=128 128 64 64", quarks, "gauge.configs=1:9", status=4)
+        self.assert_one_error(ensemble, f"error: {ESTIMATE}")  # before it looks at the others
         self.write(TASKS["poisson"])
         largest = [f"field.shape={2**20} {2**20} {2**16}", "fft.repeat=2"]
         self.assert_one_error(self.run_job(*largest, status=4), ESTIMATE)
