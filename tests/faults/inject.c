@@ -16,7 +16,8 @@ bool strikes(fault_kind kind) {
     if (kind != fault.kind)
         return false;
     const bool lasts = kind == FULL_DISK || kind == LASTING_NAN;
-    return ++fault.seen == fault.at || (lasts && fault.at > 0 && fault.seen > fault.at);
+    fault.seen++;
+    return fault.seen == fault.at || (lasts && fault.at > 0 && fault.seen > fault.at);
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap fixes these names. */

@@ -51,9 +51,16 @@ static glob_t list_files(void) {
     return found;
 }
 
-static void write_file(const char *name, const void *bytes, size_t size) {
-    FILE *file = fopen(name, "wb");
-    assert_non_null(file);
+static FILE *open_file(const char *name, const char *mode) {
+    FILE *file = fopen(name, mode);
+    if (file)
+        return file;
+    perror(name);
+    abort();
+}
+
+void write_file(const char *name, const void *bytes, size_t size) {
+    FILE *file = open_file(name, "wb");
     assert_int_equal(fwrite(bytes, 1, size, file), size);
     assert_int_equal(fclose(file), 0);
 }
@@ -63,8 +70,8 @@ static snapshot take_snapshot(hg_pool *pool) {
     snapshot taken = {.count = (int)found.gl_pathc};
     for (int i = 0; i < taken.count; i++) {
         snprintf(taken.file[i].name, sizeof taken.file[i].name, "%s", found.gl_pathv[i]);
-        FILE *file = fopen(found.gl_pathv[i], "rb");
-        assert_true(file && fseek(file, 0, SEEK_END) == 0);
+        FILE *file = open_file(found.gl_pathv[i], "rb");
+        assert_int_equal(fseek(file, 0, SEEK_END), 0);
         const size_t size = taken.file[i].size = (size_t)ftell(file);
         assert_ok(pool->context, HG_ALLOCATE(pool, HG_HOST, taken.file[i].bytes, size));
         assert_int_equal(pread(fileno(file), taken.file[i].bytes, size, 0), size);
@@ -151,8 +158,7 @@ static double read_answer(hg_pool *pool, const scene *job) {
     hg_h5_array array;
     hg_h5_slab all = {0};
     hg_complex *values = NULL;
-    FILE *nowhere = fopen("/dev/null", "w");
-    assert_non_null(nowhere);
+    FILE *nowhere = open_file("/dev/null", "w");
     assert_ok(pool->context, hg_h5_summarise(pool->context, result_of(job), nowhere));
     assert_int_equal(fclose(nowhere), 0);
     assert_ok(pool->context, hg_h5_describe(pool->context, result_of(job), job->answer, &array));

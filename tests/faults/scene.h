@@ -18,6 +18,9 @@ typedef struct {
 int enter_scratch_directory(void **state);
 int leave_scratch_directory(void **state);
 
+/* Not collective. */
+void write_file(const char *name, const void *bytes, size_t size);
+
 /* Runs the job again and again, with the fault at each occasion in turn: on the first rank, on the
  * last, and on all. It must then give the right answer, or else status 4 with one message that
  * holds `cause`, the earlier result untouched and no file left over. Without HALOGRID_LONG_TESTS,

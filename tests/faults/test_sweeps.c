@@ -40,6 +40,7 @@ static const scene CHECKPOINT = {ENDLESS, "/times", ENDLESS, false, HG_STOPPED};
 
 static void write_inputs(const hg_comm *world) {
     static const double A[] = {2, 1, 1, 3, 4, 1, 2, 5, 1, 0, 3, 1};
+    static const char TIMES[] = "4 3\n5 9 8 9\n3 10 9 4\n5 4 8 8\n";
     hg_h5 *file = NULL;
     assert_ok(world->context, hg_h5_create(world, "in.h5", &file));
     assert_ok(world->context,
@@ -47,9 +48,8 @@ static void write_inputs(const hg_comm *world) {
     assert_ok(world->context, hg_h5_write(file, "/b", (hg_h5_array){HG_H5_DOUBLE, 2, {3, 2}}, A));
     assert_ok(world->context, hg_h5_commit(file, true));
     hg_h5_end(file);
-    FILE *times = fopen("times", "w");
-    assert_true(times && fputs("4 3\n5 9 8 9\n3 10 9 4\n5 4 8 8\n", times) >= 0);
-    assert_int_equal(fclose(times), 0);
+    if (world->rank == 0)
+        write_file("times", TIMES, sizeof TIMES - 1);
     assert_ok(world->context, hg_agree(world, HG_OK));
 }
 
