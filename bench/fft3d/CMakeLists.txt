@@ -1,8 +1,8 @@
 add_executable(bench_fft bench_fft.c peers.c separable.c)
-target_link_libraries(bench_fft PRIVATE hg_fft3d)
+target_link_libraries(bench_fft PRIVATE hg_bench hg_fft3d)
 
 add_executable(bench_exchange bench_exchange.c)
-target_link_libraries(bench_exchange PRIVATE hg_comm)
+target_link_libraries(bench_exchange PRIVATE hg_bench hg_comm)
 
 set_target_properties(bench_fft bench_exchange
   PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)

@@ -1,9 +1,8 @@
 /* Times a halo exchange with both neighbours on a ring, for each transport that works. */
+#include "bench/bench_main.h"
 #include "comm/exchange.h"
 #include "core/device.h"
 #include "core/timers.h"
-
-#include <string.h>
 
 enum { WARM_UPS = 5, ROUNDS = 50 };
 
@@ -44,11 +43,9 @@ static hg_status time_size(hg_transport *transport, size_t bytes) {
     return HG_OK;
 }
 
-static hg_status run(hg_context *context, hg_comm *world, bool on_gpu) {
-    int sharers = 0;
-    HG_TRY(hg_comm_create(context, MPI_COMM_WORLD, world));
-    HG_TRY(hg_comm_bind_device(world, on_gpu ? HG_DEVICE_GPU : HG_DEVICE_CPU, &sharers));
-    context->log = world->rank == 0 ? stdout : NULL;
+static hg_status run(hg_comm *world, int argc, char **argv) {
+    hg_context *context = world->context;
+    HG_TRY(hg_bench_bind(world, argc == 2 ? argv[1] : NULL, "usage: bench_exchange cpu|gpu"));
     for (int kind = HG_TRANSPORT_STAGED; kind < HG_TRANSPORT_KINDS; kind++) {
         hg_transport *transport = NULL;
         if (hg_transport_open(world, &(hg_transport_options){.kind = (hg_transport_kind)kind},
@@ -62,20 +59,5 @@ static hg_status run(hg_context *context, hg_comm *world, bool on_gpu) {
 }
 
 int main(int argc, char **argv) {
-    if (argc != 2 || (strcmp(argv[1], "cpu") != 0 && strcmp(argv[1], "gpu") != 0)) {
-        fputs("usage: bench_exchange cpu|gpu\n", stderr);
-        return HG_BAD_INPUT;
-    }
-    if (MPI_Init(NULL, NULL) != MPI_SUCCESS)
-        return HG_SYSTEM;
-    hg_context context;
-    hg_comm world;
-    hg_context_init(&context, NULL);
-    if (run(&context, &world, argv[1][0] == 'g') != HG_OK) {
-        fprintf(stderr, "%s\n", context.error);
-        MPI_Abort(MPI_COMM_WORLD, HG_SYSTEM);
-    }
-    hg_comm_destroy(&world);
-    hg_context_destroy(&context);
-    return MPI_Finalize() == MPI_SUCCESS ? HG_OK : HG_SYSTEM;
+    return hg_bench_main(argc, argv, run);
 }

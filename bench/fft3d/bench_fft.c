@@ -1,4 +1,5 @@
 /* Times forward complex transforms of a cube, with transposed output, and checks their results. */
+#include "bench/bench_main.h"
 #include "bench/fft3d/peers.h"
 #include "core/device.h"
 #include "core/timers.h"
@@ -258,32 +259,14 @@ static hg_status run_experiment(const hg_comm *world, int64_t side, const char *
     return hg_fail(world->context, HG_BAD_INPUT, "%s", USAGE);
 }
 
-static hg_status run(hg_context *context, hg_comm *world, int argc, char **argv) {
-    HG_TRY(hg_comm_create(context, MPI_COMM_WORLD, world));
-    context->log = world->rank == 0 ? stdout : NULL;
+static hg_status run(hg_comm *world, int argc, char **argv) {
     const int64_t side = argc > 3 ? strtoll(argv[2], NULL, 10) : 0;
-    if (side < 2 || side > 8192 || (strcmp(argv[1], "gpu") != 0 && strcmp(argv[1], "cpu") != 0))
-        return hg_fail(context, HG_BAD_INPUT, "%s", USAGE);
-    int sharers = 0;
-    HG_TRY(hg_comm_bind_device(world, argv[1][0] == 'g' ? HG_DEVICE_GPU : HG_DEVICE_CPU, &sharers));
+    HG_TRY(hg_bench_bind(world, side >= 2 && side <= 8192 ? argv[1] : NULL, USAGE));
     for (int i = 3; i < argc; i++)
         HG_TRY(run_experiment(world, side, argv[i]));
     return HG_OK;
 }
 
 int main(int argc, char **argv) {
-    int threading = 0;
-    if (MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading) != MPI_SUCCESS)
-        return HG_SYSTEM;
-    hg_context context;
-    hg_comm world;
-    hg_context_init(&context, NULL);
-    const hg_status status = run(&context, &world, argc, argv);
-    if (status != HG_OK) {
-        fprintf(stderr, "%s\n", context.error);
-        MPI_Abort(MPI_COMM_WORLD, (int)status);
-    }
-    hg_comm_destroy(&world);
-    hg_context_destroy(&context);
-    return MPI_Finalize() == MPI_SUCCESS ? HG_OK : HG_SYSTEM;
+    return hg_bench_main(argc, argv, run);
 }

@@ -1,5 +1,5 @@
 foreach(name solve kernels)
   add_executable(bench_${name} ${name}.c driver.c)
-  target_link_libraries(bench_${name} PRIVATE hg_multigrid)
+  target_link_libraries(bench_${name} PRIVATE hg_bench hg_multigrid)
   set_target_properties(bench_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 endforeach()

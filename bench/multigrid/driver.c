@@ -34,31 +34,16 @@ static hg_status prepare(bench *b, hg_gauge *gauge, int argc, char **argv) {
     return hg_wilson_create(&b->geometry, gauge, &ACTION, 0.5 / 0.1348 - 4, &b->wilson);
 }
 
-int bench_main(int argc, char **argv, hg_status (*run)(bench *)) {
-    int threading = 0;
-    if (MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading) != MPI_SUCCESS)
-        return HG_SYSTEM;
-    hg_context context;
-    hg_comm world;
+hg_status bench_run(hg_comm *world, int argc, char **argv, hg_status (*run)(bench *)) {
     hg_gauge gauge = {0};
     int sharers = 0;
-    hg_context_init(&context, NULL);
-    bench b = {.context = &context, .comm = &world, .pool = {.context = &context}};
-    hg_status status = hg_comm_create(&context, MPI_COMM_WORLD, &world);
-    context.log = world.rank == 0 ? stdout : NULL;
-    if (status == HG_OK)
-        status = hg_comm_bind_device(&world, HG_DEVICE_AUTO, &sharers);
-    if (status == HG_OK)
-        status = prepare(&b, &gauge, argc, argv);
+    bench b = {.context = world->context, .comm = world, .pool = {.context = world->context}};
+    HG_TRY(hg_comm_bind_device(world, HG_DEVICE_AUTO, &sharers));
+    HG_TRY(prepare(&b, &gauge, argc, argv));
     hg_gauge_destroy(&gauge);
-    if (status == HG_OK)
-        status = run(&b);
-    if (status != HG_OK && world.rank == 0)
-        fprintf(stderr, "error: %s\n", context.error);
+    HG_TRY(run(&b));
     hg_pool_release(&b.pool);
     hg_wilson_destroy(&b.wilson);
     hg_geometry_destroy(&b.geometry);
-    hg_comm_destroy(&world);
-    hg_context_destroy(&context);
-    return MPI_Finalize() == MPI_SUCCESS ? (int)status : HG_SYSTEM;
+    return HG_OK;
 }

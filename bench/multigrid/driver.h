@@ -1,7 +1,8 @@
-/* What the multigrid benchmarks share: MPI, the device, and a quenched field at beta = 6. */
+/* What the multigrid benchmarks share: the device, and a quenched field at beta = 6. */
 #ifndef HG_BENCH_MULTIGRID_DRIVER_H
 #define HG_BENCH_MULTIGRID_DRIVER_H
 
+#include "bench/bench_main.h"
 #include "lattice/wilson.h"
 
 typedef struct {
@@ -16,7 +17,7 @@ typedef struct {
     char **argv;
 } bench;
 
-/* The whole of main: `program XxYxZxT SWEEPS SEED [arguments]...` */
-int bench_main(int argc, char **argv, hg_status (*run)(bench *));
+/* Collective. Runs `program XxYxZxT SWEEPS SEED [arguments]...` */
+hg_status bench_run(hg_comm *world, int argc, char **argv, hg_status (*run)(bench *));
 
 #endif

@@ -181,6 +181,10 @@ static hg_status run(bench *b) {
     return with_geometry(b, (int[]){4, 4, 4, 8}, report_coarse, bandwidth);
 }
 
+static hg_status start(hg_comm *world, int argc, char **argv) {
+    return bench_run(world, argc, argv, run);
+}
+
 int main(int argc, char **argv) {
-    return bench_main(argc, argv, run);
+    return hg_bench_main(argc, argv, start);
 }

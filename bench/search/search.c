@@ -2,6 +2,7 @@
  * A case is a board size, or a Taillard name with any of ",two-machine", ",forward", ",<upper
  * bound>" and ",explorers=<count>". Times cover the first schedule, the tables, the allocations and
  * the search; each schedule found is verified. */
+#include "bench/bench_main.h"
 #include "core/timers.h"
 #include "io/instance.h"
 #include "io/values.h"
@@ -84,10 +85,7 @@ static hg_status run_case(const hg_comm *comm, hg_pool *pool, const char *text, 
 
 static hg_status run_all(hg_comm *world, int argc, char **argv) {
     hg_context *context = world->context;
-    if (argc < 3 || (strcmp(argv[1], "cpu") != 0 && strcmp(argv[1], "gpu") != 0))
-        return hg_fail(context, HG_BAD_INPUT, "usage: %s cpu|gpu CASE...", argv[0]);
-    int sharers = 0;
-    HG_TRY(hg_comm_bind_device(world, *argv[1] == 'g' ? HG_DEVICE_GPU : HG_DEVICE_CPU, &sharers));
+    HG_TRY(hg_bench_bind(world, argc > 2 ? argv[1] : NULL, "usage: bench_search cpu|gpu CASE..."));
     hg_log(context, "%s, %d rank(s)", context->device.name, world->size);
     hg_status status = HG_OK;
     for (int i = 2; i < argc && status == HG_OK; i++) {
@@ -101,19 +99,5 @@ static hg_status run_all(hg_comm *world, int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
-    int threading = 0;
-    if (MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading) != MPI_SUCCESS)
-        return HG_SYSTEM;
-    hg_context context;
-    hg_comm world;
-    hg_context_init(&context, NULL);
-    hg_status status = hg_comm_create(&context, MPI_COMM_WORLD, &world);
-    context.log = world.rank == 0 ? stdout : NULL;
-    if (status == HG_OK)
-        status = run_all(&world, argc, argv);
-    if (status != HG_OK && world.rank == 0)
-        fprintf(stderr, "error: %s\n", context.error);
-    hg_comm_destroy(&world);
-    hg_context_destroy(&context);
-    return MPI_Finalize() == MPI_SUCCESS ? (int)status : HG_SYSTEM;
+    return hg_bench_main(argc, argv, run_all);
 }
