@@ -4,8 +4,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { ALIGNMENT = 64 };
+enum { ALIGNMENT = 64, HUGE_PAGE_BYTES = 1 << 21 };
 
 struct hg_allocation {
     struct hg_allocation *older;
@@ -18,12 +19,22 @@ static bool is_from_gpu_runtime(const hg_context *context, hg_memory_kind kind) 
     return context->device.is_gpu && kind != HG_HOST;
 }
 
+/* Stencils and transposes on large arrays would otherwise miss the TLB at nearly every step. */
+static bool obtain_from_host(void **memory, size_t bytes) {
+    const bool is_large = bytes >= 4 * (size_t)HUGE_PAGE_BYTES;
+    if (posix_memalign(memory, is_large ? HUGE_PAGE_BYTES : ALIGNMENT, bytes) != 0)
+        return false;
+    if (is_large) /* only advice: a kernel without huge pages refuses it, and that is fine */
+        (void)madvise(*memory, bytes, MADV_HUGEPAGE);
+    return true;
+}
+
 static hg_status obtain(hg_context *context, struct hg_allocation *allocation) {
     const bool on_gpu = context->device.is_gpu && allocation->kind == HG_DEVICE;
     const char *failure = NULL;
     if (is_from_gpu_runtime(context, allocation->kind))
         failure = hg_gpu.allocate(&allocation->memory, allocation->bytes, !on_gpu);
-    else if (posix_memalign(&allocation->memory, ALIGNMENT, allocation->bytes) != 0)
+    else if (!obtain_from_host(&allocation->memory, allocation->bytes))
         failure = "out of memory";
     if (!failure)
         return HG_OK;
