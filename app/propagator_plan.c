@@ -76,7 +76,10 @@ static hg_status plan_multigrid(hg_job *job, hg_propagator_plan *plan, bool on_g
     hg_config *config = job->config;
     const hg_integers *block = &config->multigrid.block;
     const hg_integers *vectors = &config->multigrid.vectors;
-    hg_multigrid_request request = {.levels = config->multigrid.levels};
+    hg_multigrid_request request = {
+        .levels = config->multigrid.levels,
+        .propagators =
+            (int)HG_MIN((int64_t)plan->quarks * (config->source.position.count / 4), INT32_MAX)};
     if (block->count > 4 * (HG_MAX_LEVELS - 1) || vectors->count > HG_MAX_LEVELS - 1)
         return hg_config_fail(
             job->context, config, vectors->count > HG_MAX_LEVELS - 1 ? vectors : block,

@@ -11,6 +11,7 @@ typedef struct {
     int levels;
     int block[HG_MAX_LEVELS - 1][4];
     int vectors[HG_MAX_LEVELS - 1];
+    int propagators; /* that one setup will serve; 0 for any number */
 } hg_multigrid_request;
 
 typedef struct {
