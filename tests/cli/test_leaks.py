@@ -57,10 +57,11 @@ def ranks_below(pid):
 
 
 def host_use(rank):
-    """KiB resident at the peak so far, open files, and mappings."""
+    """KiB of private memory, open files, and mappings. Not the resident memory, which grows while
+    CUDA's driver works its way through buffers that it has mapped already."""
     status = dict(line.split(":") for line in (rank / "status").read_text().splitlines())
     mappings = (rank / "maps").read_text().count("\n")
-    return int(status["VmHWM"].split()[0]), len(list((rank / "fd").iterdir())), mappings
+    return int(status["VmData"].split()[0]), len(list((rank / "fd").iterdir())), mappings
 
 
 class Leaks(Case):
