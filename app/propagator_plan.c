@@ -76,10 +76,7 @@ static hg_status plan_multigrid(hg_job *job, hg_propagator_plan *plan, bool on_g
     hg_config *config = job->config;
     const hg_integers *block = &config->multigrid.block;
     const hg_integers *vectors = &config->multigrid.vectors;
-    hg_multigrid_request request = {
-        .levels = config->multigrid.levels,
-        .propagators =
-            (int)HG_MIN((int64_t)plan->quarks * (config->source.position.count / 4), INT32_MAX)};
+    hg_multigrid_request request = {.levels = config->multigrid.levels};
     if (block->count > 4 * (HG_MAX_LEVELS - 1) || vectors->count > HG_MAX_LEVELS - 1)
         return hg_config_fail(
             job->context, config, vectors->count > HG_MAX_LEVELS - 1 ? vectors : block,
@@ -90,6 +87,9 @@ static hg_status plan_multigrid(hg_job *job, hg_propagator_plan *plan, bool on_g
         request.vectors[i] = vectors->values[i];
     hg_multigrid_plan *chosen = &plan->solver.plan;
     HG_TRY(hg_plan_multigrid(job->context, &plan->gauge.grid, on_gpu, &request, chosen));
+    const int sources = config->source.position.count / 4;
+    if (!on_gpu)
+        hg_budget_setup(chosen, (double)plan->quarks * sources);
 
     const int coarsenings = chosen->levels - 1;
     for (int i = 0; i < coarsenings; i++) {

@@ -126,14 +126,7 @@ static hg_status count_requested(hg_context *context, const hg_multigrid_request
     return HG_OK;
 }
 
-/* Iterations fall like 1 / steps, so the steps that repay their cost grow like the root of the work
- * to come. On a GPU a step is cheaper beside an iteration, and more of them lose little. */
-static double most_setup_steps(bool on_gpu, int propagators) {
-    return on_gpu || propagators <= 0 ? 200 : fmin(64 * sqrt(propagators), 200);
-}
-
-static void choose_cycle(hg_multigrid_plan *plan, bool on_gpu, const device_limits *limits,
-                         int propagators) {
+static void choose_cycle(hg_multigrid_plan *plan, bool on_gpu, const device_limits *limits) {
     /* A larger lattice has lower modes, which take longer to stand out. */
     const double side = pow((double)hg_volume(plan->level[0].grid.global), 0.25);
     plan->precision = on_gpu ? HG_HALF : HG_SINGLE;
@@ -142,8 +135,7 @@ static void choose_cycle(hg_multigrid_plan *plan, bool on_gpu, const device_limi
     for (int i = 0; i < plan->levels; i++) {
         hg_level_plan *level = &plan->level[i];
         const bool coarsest = i == plan->levels - 1;
-        level->setup_steps =
-            i == 0 ? (int)fmin(fmax(4 * side, 24), most_setup_steps(on_gpu, propagators)) : 16;
+        level->setup_steps = i == 0 ? (int)fmin(fmax(4 * side, 24), 200) : 16;
         level->smoothing_steps = i == 0 ? 4 : 3;
         level->dense = coarsest && reduced_unknowns(level) <= limits->dense_unknowns;
         level->max_steps = coarsest ? 100 : 8;
@@ -179,7 +171,7 @@ hg_status hg_plan_multigrid(hg_context *context, const hg_grid *grid, bool on_gp
         plan->level[index] = level;
         plan->level[plan->levels++] = next;
     }
-    choose_cycle(plan, on_gpu, limits, request->propagators);
+    choose_cycle(plan, on_gpu, limits);
     return HG_OK;
 }
 
@@ -198,6 +190,13 @@ void hg_log_plan(const hg_context *context, const hg_multigrid_plan *plan) {
                size[3], role,
                several_ranks && hg_volume(level->grid.ranks) == 1 ? ", whole on every rank" : "");
     }
+}
+
+/* Iterations fall like 1 / steps, so the best number of steps grows like the root of the work to
+ * come. On a GPU a step is cheaper beside an iteration, and spare ones lose little. */
+void hg_budget_setup(hg_multigrid_plan *plan, double propagators) {
+    int *steps = &plan->level[0].setup_steps;
+    *steps = (int)fmin(*steps, 64 * sqrt(propagators));
 }
 
 void hg_make_plan_safe(hg_multigrid_plan *plan) {

@@ -11,7 +11,6 @@ typedef struct {
     int levels;
     int block[HG_MAX_LEVELS - 1][4];
     int vectors[HG_MAX_LEVELS - 1];
-    int propagators; /* that one setup will serve; 0 for any number */
 } hg_multigrid_request;
 
 typedef struct {
@@ -39,6 +38,9 @@ typedef struct {
 /* A request that cannot be met is HG_BAD_INPUT. */
 hg_status hg_plan_multigrid(hg_context *context, const hg_grid *grid, bool on_gpu,
                             const hg_multigrid_request *request, hg_multigrid_plan *plan);
+
+/* Shortens a CPU's setup to what this many propagators repay. */
+void hg_budget_setup(hg_multigrid_plan *plan, double propagators);
 
 /* Trades speed and memory for robustness, after a stall. */
 void hg_make_plan_safe(hg_multigrid_plan *plan);
