@@ -10,7 +10,7 @@ struct halogrid_dirac {
     hg_geometry geometry;
     hg_wilson wilson;
     hg_solver solver;
-    bool is_spoilt; /* by a change of mass that failed half-way */
+    bool is_spoilt; /* by a failure half-way through changing it */
     hg_field input[2], output[2];
     hg_complex *staging; /* device: one spinor in the caller's order */
     hg_solve_report report;
@@ -92,7 +92,7 @@ static hg_status check_unspoilt(const halogrid_dirac *dirac) {
     if (!dirac->is_spoilt)
         return HG_OK;
     return hg_fail(dirac->comm->context, HG_BAD_INPUT,
-                   "a change of this solver's mass has failed. Destroy it, and create another");
+                   "an earlier failure has spoilt this solver. Destroy it, and create another");
 }
 
 static hg_status set_mass(halogrid_dirac *dirac, double mass) {
@@ -167,8 +167,11 @@ static hg_status serve(halogrid_dirac *dirac, const request *r) {
         const int count = HG_MIN(batch, r->count - first);
         const size_t offset = (size_t)first * spinor_bytes(dirac);
         HG_TRY(hg_agree(comm, load(dirac, r->input + offset, count)));
-        HG_TRY(r->solves ? hg_solve(&dirac->solver, dirac->output, dirac->input, &dirac->report)
-                         : hg_apply(&dirac->wilson.base, dirac->output, dirac->input));
+        const hg_status status =
+            r->solves ? hg_solve(&dirac->solver, dirac->output, dirac->input, &dirac->report)
+                      : hg_apply(&dirac->wilson.base, dirac->output, dirac->input);
+        dirac->is_spoilt = status == HG_SYSTEM;
+        HG_TRY(status);
         HG_TRY(hg_agree(comm, store(dirac, r->output + offset, count)));
         if (r->iterations)
             memcpy(r->iterations + first, dirac->report.iterations, (size_t)count * sizeof(int));

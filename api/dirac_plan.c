@@ -106,7 +106,7 @@ static hg_status check_links(hg_context *core, const hg_dirac_plan *plan, const 
 }
 
 /* On a CPU an allocation that is too large can succeed, and get the process killed later. */
-static hg_status check_memory(halogrid_context *context, const hg_dirac_plan *plan) {
+static hg_status check_memory(halogrid_context *context, hg_dirac_plan *plan) {
     const bool on_gpu = context->core.device.is_gpu;
     const hg_solver_memory solver = hg_estimate_solver(&plan->grid, on_gpu, &plan->solver);
     const double spinors = (2 * hg_stored_width(on_gpu, plan->solver.columns) + 1) *
@@ -116,6 +116,9 @@ static hg_status check_memory(halogrid_context *context, const hg_dirac_plan *pl
     size_t free_bytes = 0;
     HG_TRY(hg_device_free_bytes(&context->core, &free_bytes));
     const double share = (double)free_bytes / context->sharers;
+    plan->solver.recovers_by_cg =
+        plan->solver.method == HG_MULTIGRID &&
+        hg_estimate_recovery(&plan->grid, on_gpu, &plan->solver) + spinors > share;
     if (needed <= share)
         return HG_OK;
     return hg_fail(
@@ -177,5 +180,6 @@ hg_status hg_plan_dirac(halogrid_context *context, const halogrid_dirac_options 
     const hg_comm *comm = &context->comm;
     HG_TRY(hg_agree(comm, plan_on_this_rank(context, options, plan)));
     HG_TRY(check_same_options(comm, options));
+    HG_TRY(hg_allreduce(comm, &plan->solver.recovers_by_cg, 1, MPI_C_BOOL, MPI_LOR));
     return hg_agree(comm, check_links(&context->core, plan, links));
 }

@@ -94,6 +94,8 @@ hg_status hg_timer_unwind(hg_context *context, int depth) {
 }
 
 hg_status hg_timer_add(hg_context *context, const char *name, int64_t calls, double seconds) {
+    if (context->untimed)
+        return HG_OK;
     hg_timer *timer = NULL;
     HG_TRY(find_or_add_child(context, name, &timer));
     timer->calls += calls;

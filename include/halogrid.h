@@ -216,7 +216,8 @@ halogrid_status halogrid_dirac_set_mass(halogrid_dirac *dirac, double mass);
 
 /* Collective. x = D^-1 b for `count` spinors; `x` may be `b`. `iterations` and `residuals` are host
  * arrays of `count` values, or NULL. A batch that does not converge is HALOGRID_NUMERICAL, and
- * leaves x untouched from that batch on. */
+ * leaves x untouched from that batch on. After HALOGRID_SYSTEM, the solver can only be destroyed.
+ */
 halogrid_status halogrid_dirac_solve(halogrid_dirac *dirac, int count, const void *b, void *x,
                                      int *iterations, double *residuals);
 

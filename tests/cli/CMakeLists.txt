@@ -57,3 +57,7 @@ halogrid_cli_test(result)
 halogrid_cli_test(search)
 halogrid_cli_test(slurm CPU_ONLY)
 halogrid_cli_test(study CPU_ONLY)
+
+if(TEST cli.leaks.gpu) # it watches the whole GPU's memory
+  set_tests_properties(cli.leaks.gpu PROPERTIES RUN_SERIAL ON)
+endif()

@@ -16,6 +16,9 @@ SETTLED = 20
 HOST_SLACK_KIB = 1024
 GPU_SLACK_MIB = 4
 
+# Open MPI's UCX layer keeps a record of each cudaFree until its next message; one rank sends none.
+os.environ["OMPI_MCA_pml"] = "ob1"
+
 JOB = """\
 [lattice]
 size = 4 4 4 4
@@ -57,8 +60,7 @@ def ranks_below(pid):
 
 
 def host_use(rank):
-    """KiB of private memory, open files, and mappings. Not the resident memory, which grows while
-    CUDA's driver works its way through buffers that it has mapped already."""
+    """KiB of private memory, open files, and mappings."""
     status = dict(line.split(":") for line in (rank / "status").read_text().splitlines())
     mappings = (rank / "maps").read_text().count("\n")
     return int(status["VmData"].split()[0]), len(list((rank / "fd").iterdir())), mappings
