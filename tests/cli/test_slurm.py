@@ -60,7 +60,8 @@ class Slurm(Case):
         return subprocess.run(words, capture_output=True, text=True, check=False).stdout.strip()
 
     def logs(self):
-        paths = [*self.directory.rglob("*.log"), *self.directory.glob("*.out")]
+        patterns = "*.log", "node*/*.log", "*.out"  # deeper directories come and go
+        paths = [path for pattern in patterns for path in self.directory.glob(pattern)]
         return "\n".join(f"== {path}\n{path.read_text()[-1500:]}" for path in paths)
 
     def wait_for(self, condition):
