@@ -77,7 +77,7 @@ static hg_status try_candidate(search *s, hg_fft3d_choices candidate) {
     HG_TRY(elapsed(s, &after));
     /* The first candidate's cost includes loading the libraries. */
     s->cost = is_first ? (LEAST_REPEATS + 1) * seconds : fmax(s->cost, after - before);
-if (is_first || seconds < WINNING_RATIO * s->best_seconds) {
+    if (is_first || seconds < WINNING_RATIO * s->best_seconds) {
         s->best = candidate;
         s->resolved = resolved;
         s->rails = rails;
