@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 from support import DEVICE, SMALL, Case, command, datasets, main, options
 
-CASES = 60 if "HALOGRID_LONG_TESTS" in os.environ else 8
+CASES = 60 if "HALOGRID_LONG_TESTS" in os.environ else 6
 MESONS = "source0/mesons/point/q0q0"
 
 

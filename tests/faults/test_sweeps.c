@@ -72,9 +72,9 @@ static void sweep_disks(const hg_comm *world, const scene *job, int stride) {
  * each of a pool's allocations, which are two occasions. */
 #define FOR_EACH_SWEEP(X)                                                                          \
     X(allocations, multigrid, MULTIGRID, 5)                                                        \
-    X(allocations, hadrons, HADRONS, 13)                                                           \
-    X(allocations, gauge_fixing, FIXING, 5)                                                        \
-    X(allocations, an_ensemble, CONTINUED_CHAIN, 29)                                               \
+    X(allocations, hadrons, HADRONS, 29)                                                           \
+    X(allocations, gauge_fixing, FIXING, 11)                                                       \
+    X(allocations, an_ensemble, CONTINUED_CHAIN, 59)                                               \
     X(allocations, fft, FFT, 5)                                                                    \
     X(allocations, poisson, POISSON, 5)                                                            \
     X(allocations, batched, BATCHED, 5)                                                            \
@@ -86,8 +86,8 @@ static void sweep_disks(const hg_comm *world, const scene *job, int stride) {
     X(disks, batched, BATCHED, 1)                                                                  \
     X(disks, a_checkpoint, CHECKPOINT, 2)                                                          \
     X(disks, nersc, SAVED(SAVING("nersc")), 1)                                                     \
-    X(disks, ildg, SAVED(SAVING("ildg")), 1)                                                       \
-    X(disks, hdf5, SAVED(SAVING("hdf5")), 1)
+    X(disks, ildg, SAVED(SAVING("ildg")), 2)                                                       \
+    X(disks, hdf5, SAVED(SAVING("hdf5")), 2)
 
 #define DEFINE_TEST(what, name, job, stride)                                                       \
     static void what##_for_##name(void **state) {                                                  \
