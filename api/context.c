@@ -71,6 +71,7 @@ halogrid_status halogrid_create(MPI_Comm comm, int device, halogrid_context **co
         *context = made;
     hg_context_init(&self->core, NULL);
     self->core.untimed = true;
+    self->holders = 1;
 
     hg_status status = check_communicator(&self->core, comm);
     if (status == HG_OK)
@@ -83,22 +84,35 @@ halogrid_status halogrid_create(MPI_Comm comm, int device, halogrid_context **co
     if (status == HG_OK)
         status = bind_device(self, device);
     self->is_ready = status == HG_OK;
-    if (!self->is_ready)
+    if (self->is_ready)
+        self->core.error[0] = '\0'; /* of a search for GPUs that ended on the CPU */
+    else
         hg_comm_destroy(&self->comm);
     return hg_public(status);
 }
 
-void halogrid_destroy(halogrid_context *context) {
-    if (!context)
+bool hg_mpi_has_ended(void) {
+    int ended = 0;
+    return MPI_Finalized(&ended) != MPI_SUCCESS || ended;
+}
+
+void hg_let_go(halogrid_context *context) {
+    if (--context->holders > 0)
         return;
     while (context->loans) {
         struct loan *loan = context->loans;
         context->loans = loan->older;
         hg_pool_release(&loan->pool);
     }
-    hg_comm_destroy(&context->comm);
+    if (!hg_mpi_has_ended())
+        hg_comm_destroy(&context->comm);
     hg_context_destroy(&context->core);
     free(context);
+}
+
+void halogrid_destroy(halogrid_context *context) {
+    if (context)
+        hg_let_go(context);
 }
 
 const char *halogrid_error(const halogrid_context *context) {

@@ -11,6 +11,7 @@ struct halogrid_context {
     hg_comm comm;
     int sharers; /* ranks that use this rank's device memory */
     bool is_ready;
+    int holders;        /* the caller, and each plan and solver */
     struct loan *loans; /* from halogrid_allocate */
 };
 
@@ -23,6 +24,12 @@ static inline bool hg_is_usable(const halogrid_context *context) {
 static inline halogrid_status hg_public(hg_status status) {
     return (halogrid_status)status;
 }
+
+/* Not collective. After MPI_Finalize, nothing that uses MPI can be freed. */
+bool hg_mpi_has_ended(void);
+
+/* Collective. Ends one hold on the context; the last frees it. */
+void hg_let_go(halogrid_context *context);
 
 /* Collective. HG_BAD_INPUT unless up to 64 `values` are the same on all ranks. */
 hg_status hg_check_same(const hg_comm *comm, const char *what, const double *values, int count);

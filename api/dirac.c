@@ -5,6 +5,7 @@
 #include <string.h>
 
 struct halogrid_dirac {
+    halogrid_context *context;
     const hg_comm *comm;
     hg_pool pool;
     hg_geometry geometry;
@@ -67,6 +68,8 @@ halogrid_status halogrid_dirac_create(halogrid_context *context,
         status = hg_agree(comm, HG_ALLOCATE(&pool, HG_HOST, made, 1));
     if (!made)
         return hg_public(status);
+    made->context = context;
+    context->holders++;
     made->comm = comm;
     made->pool = pool;
 
@@ -80,12 +83,14 @@ halogrid_status halogrid_dirac_create(halogrid_context *context,
 }
 
 void halogrid_dirac_destroy(halogrid_dirac *dirac) {
-    if (!dirac)
+    if (!dirac || hg_mpi_has_ended())
         return;
+    halogrid_context *context = dirac->context;
     hg_solver_destroy(&dirac->solver);
     hg_wilson_destroy(&dirac->wilson);
     hg_geometry_destroy(&dirac->geometry);
     hg_pool_release(&dirac->pool);
+    hg_let_go(context);
 }
 
 static hg_status check_unspoilt(const halogrid_dirac *dirac) {
@@ -120,12 +125,24 @@ static hg_status move_spinor(const halogrid_dirac *dirac, const hg_field field[2
     return HG_OK;
 }
 
+/* Quark fields vanish on an open boundary. */
+static hg_status clear_boundaries(const halogrid_dirac *dirac) {
+    const hg_grid *grid = &dirac->geometry.grid;
+    const size_t slice_bytes = spinor_bytes(dirac) / (size_t)grid->local[3];
+    for (int t = 0; dirac->wilson.parameters.open_time && t < grid->local[3]; t++)
+        if (grid->origin[3] + t == 0 || grid->origin[3] + t == grid->global[3] - 1)
+            HG_TRY(hg_zero(dirac->comm->context, (char *)dirac->staging + t * slice_bytes,
+                           slice_bytes));
+    return HG_OK;
+}
+
 static hg_status load(const halogrid_dirac *dirac, const char *spinors, int count) {
     const size_t bytes = spinor_bytes(dirac);
     for (int parity = 0; count < dirac->input[0].width && parity < 2; parity++)
         HG_TRY(hg_field_zero(dirac->input[parity]));
     for (int i = 0; i < count; i++) {
         HG_TRY(hg_copy_and_wait(dirac->comm->context, dirac->staging, spinors + i * bytes, bytes));
+        HG_TRY(clear_boundaries(dirac));
         HG_TRY(move_spinor(dirac, dirac->input, i, true));
     }
     return HG_OK;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 struct halogrid_fft {
+    halogrid_context *context;
     hg_pool pool;
     hg_fft3d *plan;
 };
@@ -83,6 +84,8 @@ halogrid_status halogrid_fft_create(halogrid_context *context, const halogrid_ff
     halogrid_fft *made = NULL;
     const hg_status status = plan(&context->comm, &pool, options, &made);
     if (status == HG_OK) {
+        made->context = context;
+        context->holders++;
         made->pool = pool;
         *fft = made;
     } else {
@@ -92,10 +95,12 @@ halogrid_status halogrid_fft_create(halogrid_context *context, const halogrid_ff
 }
 
 void halogrid_fft_destroy(halogrid_fft *fft) {
-    if (!fft)
+    if (!fft || hg_mpi_has_ended())
         return;
+    halogrid_context *context = fft->context;
     hg_fft3d_destroy(fft->plan);
     hg_pool_release(&fft->pool);
+    hg_let_go(context);
 }
 
 static halogrid_layout as_layout(hg_fft3d_view view) {

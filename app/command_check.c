@@ -1,6 +1,7 @@
 #include "app/commands.h"
 #include "app/ensemble.h"
 #include "app/job.h"
+#include "core/device.h"
 #include "io/ini.h"
 
 #include <stdlib.h>
@@ -63,6 +64,9 @@ static hg_status check(hg_pool *pool, const hg_arguments *arguments) {
     hg_config config;
     HG_TRY(hg_read_text(pool, arguments->file, &text));
     HG_TRY(hg_config_parse(pool, arguments->file, text, arguments->settings, true, &config));
+    const char *why_none = NULL;
+    if (config.run.device == HG_DEVICE_AUTO)
+        hg_config_chose(&config, &config.run.device, "%s", hg_gpu_count(&why_none) ? "gpu" : "cpu");
     const int ranks = arguments->ranks ? arguments->ranks : ranks_of_grid(&config);
     const hg_integers ids = hg_ensemble_ids(&config);
     tally seen = {0};

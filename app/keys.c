@@ -164,7 +164,7 @@ const hg_key hg_keys[] = {
     {KEY(multigrid, block, INTEGERS, "The aggregates' extents x y z t, for each coarsening"),
      .group = 4, .least = 1, .most = 4096, .fallback = "auto", IF_MULTIGRID},
     {KEY(multigrid, vectors, INTEGERS, "Near-null vectors, for each coarsening"), .least = 1,
-     .fallback = "auto", IF_MULTIGRID},
+     .most = 64, .fallback = "auto", IF_MULTIGRID},
 
     {KEY(measure, max_momentum2, INTEGER,
          "Projects onto all integer momenta n with n.n up to this"),
@@ -199,7 +199,8 @@ const hg_key hg_keys[] = {
      .applies = may_use_ucx, .condition = "fft.transport = auto, ipc or ucx"},
     {KEY(fft, chunks, INTEGER, "Pieces of a rank's data whose work and messages overlap"),
      .least = 1, .most = 64, .fallback = "auto"},
-    {KEY(fft, tuning_seconds, REAL, "The time for measuring what is auto; 0 chooses by rule"),
+    {KEY(fft, tuning_seconds, REAL,
+         "The time for measuring what is auto; with 0, the cache or a rule chooses"),
      .most = 86400, .fallback = "2"},
     {KEY(fft, repeat, INTEGER, "Timed repetitions"), .least = 1, .fallback = "1"},
 

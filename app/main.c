@@ -8,7 +8,7 @@
 #include <string.h>
 
 static const char HELP[] =
-    "halogrid: lattice QCD multigrid, distributed FFTs and batched factorizations\n"
+    "halogrid: lattice QCD multigrid, FFTs and Poisson solves, batched factorizations, searches\n"
     "\n"
     "Usage:\n"
     "  [mpirun -n N | srun] halogrid run CONFIG [--set section.key=value]... [--overwrite]\n"

@@ -23,7 +23,8 @@ static hg_status check_agreement(const hg_comm *comm, const hg_fft3d_problem *p,
     for (int i = 0; i < COUNT; i++)
         if (extremes[0][i] != ~extremes[1][i])
             return hg_fail(comm->context, HG_BAD_INPUT,
-                           "the ranks describe different FFTs: only their boxes may differ");
+                           "the ranks describe different FFTs: only their boxes may differ, and if "
+                           "one rank gives a box, all must, empty or not");
     return HG_OK;
 }
 
@@ -79,7 +80,8 @@ static hg_status to_block(const hg_comm *comm, const hg_box *box, const hg_block
         if (origin < 0 || extent < 0 || origin > whole->extents[axis + 1] - extent)
             return hg_fail(comm->context, HG_BAD_INPUT,
                            "rank %d's FFT box has %" PRId64 " points from %" PRId64
-                           " on axis %d, where the grid has %" PRId64,
+                           " on axis %d, where the grid has %" PRId64
+                           ". (A real field's spectrum has shape[2] / 2 + 1 on axis 2.)",
                            comm->rank, extent, origin, axis, whole->extents[axis + 1]);
         block->origin[axis + 1] = origin;
         block->extents[axis + 1] = extent;

@@ -47,8 +47,9 @@ enum {
  * be so in later calls. After a failure too, `*context` has the message and must be destroyed. */
 halogrid_status halogrid_create(MPI_Comm comm, int device, halogrid_context **context);
 
-/* Collective, after the context's plans and solvers, and before MPI_Finalize. Frees what is left
- * from halogrid_allocate. Accepts NULL. */
+/* Collective. The context, and what is left from halogrid_allocate, are freed once its plans and
+ * solvers are destroyed too. After MPI_Finalize, the destroy calls free only what they still can.
+ * Accepts NULL. */
 void halogrid_destroy(halogrid_context *context);
 
 /* The cause and remedy of the context's last failure. Accepts NULL. */
@@ -129,15 +130,17 @@ halogrid_layout halogrid_fft_spectrum_layout(const halogrid_fft *fft);
 size_t halogrid_fft_bytes(const halogrid_fft *fft);
 
 /* Collective, on device memory, and may still be running on the stream on return. `input` is left
- * unchanged, unless it is `output`, which complex fields allow. The pointers are not checked. */
+ * unchanged, unless it is `output`, which complex fields allow. The ranks do not compare
+ * arguments here, so a mistake on one alone leaves the others waiting. */
 halogrid_status halogrid_fft_forward(halogrid_fft *fft, const void *input, void *output);
 halogrid_status halogrid_fft_backward(halogrid_fft *fft, const void *input, void *output);
 
 /* ---- Batched factorizations ----
  *
  * Queued on the stream, with everything in device memory. Matrices are square, of order 1 to 128.
- * `pivots` has `rows` values per matrix and `info` one, with LAPACK's meanings. A singular matrix
- * shows in `info`, not in the status, and affects no other. */
+ * `pivots` has `rows` values per matrix and `info` one, with LAPACK's meanings: pivots count from
+ * 1, and a solve does not check them. A singular matrix shows in `info`, not in the status, and
+ * affects no other. */
 
 /* Row-major: element (i, j) of matrix m is data[m * stride + i * leading + j]. */
 typedef struct {
@@ -182,7 +185,7 @@ typedef struct {
     int size[4];
     int ranks[4]; /* the process grid, in which x varies fastest with the rank [chosen] */
     double mass, csw;
-    halogrid_boundary boundary_t; /* [antiperiodic]; if open, sources vanish at t = 0 and T - 1 */
+    halogrid_boundary boundary_t; /* [antiperiodic]; if open, inputs count as 0 at t = 0, T - 1 */
     double cf;                    /* [1] */
     double twist[3];
     halogrid_method method; /* [multigrid] */

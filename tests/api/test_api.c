@@ -6,7 +6,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-static halogrid_context *too_early;
+/* Made before MPI_Init, and destroyed after MPI_Finalize. */
+static halogrid_context *too_early, *too_late;
 static halogrid_status too_early_status;
 
 static void *upload(halogrid_context *context, const void *host, size_t bytes) {
@@ -131,6 +132,22 @@ static void one_ranks_bad_fft_fails_on_all(void **state) {
     halogrid_destroy(context);
 }
 
+static void a_plan_outlives_its_context(void **state) {
+    const hg_comm *world = *state;
+    halogrid_context *context = NULL;
+    assert_int_equal(halogrid_create(world->mpi, HALOGRID_DEVICE_AUTO, &context), HALOGRID_OK);
+    assert_string_equal(halogrid_error(context), "");
+    halogrid_fft *fft = NULL;
+    assert_works(context,
+                 halogrid_fft_create(context, &(halogrid_fft_options){.shape = {4, 4, 4}}, &fft));
+    static const double complex ZEROS[64];
+    void *data = upload(context, ZEROS, sizeof ZEROS);
+    halogrid_destroy(context);
+    assert_int_equal(halogrid_fft_forward(fft, data, data), HALOGRID_OK);
+    halogrid_fft_destroy(fft);
+    too_late = library_open(world);
+}
+
 static void factorizations_of_known_matrices(void **state) {
     halogrid_context *context = library_open(*state);
     /* Rows are padded; the second matrix is singular. */
@@ -174,10 +191,12 @@ int main(int argc, char **argv) {
         cmocka_unit_test(memory_is_freed_once),
         cmocka_unit_test(real_ffts_on_parts_of_the_world),
         cmocka_unit_test(one_ranks_bad_fft_fails_on_all),
+        cmocka_unit_test(a_plan_outlives_its_context),
         cmocka_unit_test(factorizations_of_known_matrices),
     };
     too_early_status = halogrid_create(MPI_COMM_WORLD, HALOGRID_DEVICE_CPU, &too_early);
     const int result = hg_run_tests(argc, argv, tests, HG_COUNT_OF(tests));
     halogrid_destroy(too_early);
+    halogrid_destroy(too_late);
     return result;
 }

@@ -79,6 +79,17 @@ static void make_problem(setting *s, const hg_wilson_parameters *action, double 
     *b = as_spinors(s, fields[1]);
 }
 
+static double complex *without_boundaries(setting *s, const double complex *spinors) {
+    double complex *inner = new_spinors(s);
+    const int64_t slice = s->numbers / SPINORS / SIZE[3];
+    for (int64_t i = 0; i < s->numbers; i++) {
+        const int64_t t = i / slice % SIZE[3];
+        inner[i] =
+            s->options.boundary_t == HALOGRID_OPEN && (t == 0 || t == SIZE[3] - 1) ? 0 : spinors[i];
+    }
+    return inner;
+}
+
 static void check_solver(setting *s, halogrid_dirac *dirac, const hg_wilson_parameters *action,
                          double mass) {
     double complex *x = NULL;
@@ -86,7 +97,7 @@ static void check_solver(setting *s, halogrid_dirac *dirac, const hg_wilson_para
     make_problem(s, action, mass, &x, &b);
     double complex *result = new_spinors(s);
     assert_works(s->context, halogrid_dirac_apply(dirac, SPINORS, x, result));
-    assert_at_most(array_difference(result, b, s->numbers), 1e-14);
+    assert_at_most(array_difference(result, without_boundaries(s, b), s->numbers), 1e-14);
 
     /* In place, and in device memory. */
     const size_t bytes = (size_t)s->numbers * sizeof *b;
@@ -98,7 +109,7 @@ static void check_solver(setting *s, halogrid_dirac *dirac, const hg_wilson_para
     assert_works(s->context,
                  halogrid_dirac_solve(dirac, SPINORS, device, device, iterations, residuals));
     assert_works(s->context, halogrid_copy(s->context, result, device, bytes));
-    assert_at_most(array_difference(result, x, s->numbers), 1e-8);
+    assert_at_most(array_difference(result, without_boundaries(s, x), s->numbers), 1e-8);
     for (int i = 0; i < SPINORS; i++)
         assert_true(iterations[i] > 0 && residuals[i] > 0 && residuals[i] <= 1e-10);
 }

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import threading
 from pathlib import Path
+from unittest import mock
 
 import h5py
 import numpy as np
@@ -15,9 +16,6 @@ SETTLED = 20
 # Lets through under 35 KiB a configuration on the host; a field of this job has 190 KiB a rank.
 HOST_SLACK_KIB = 1024
 GPU_SLACK_MIB = 4
-
-# Open MPI's UCX layer keeps a record of each cudaFree until its next message; one rank sends none.
-os.environ["OMPI_MCA_pml"] = "ob1"
 
 JOB = """\
 [lattice]
@@ -128,6 +126,8 @@ class Leaks(Case):
         if b"__asan_init" in PROGRAM.read_bytes():
             self.skipTest("AddressSanitizer holds freed memory back, and looks for leaks itself")
 
+    # Open MPI's UCX layer keeps a record of each cudaFree until its next message; one rank sends none.
+    @mock.patch.dict(os.environ, OMPI_MCA_pml="ob1")
     def test_one_rank(self):
         self.check_ensemble(1)
 
