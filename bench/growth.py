@@ -24,7 +24,7 @@ class Case:
     settings: tuple[str, ...] = ()
 
 
-# The smaller sizes already exceed the caches. The larger lattice needs 14 GiB on a CPU, 79 on a GPU.
+# The smaller sizes exceed most caches. The larger lattice needs 14 GiB on a CPU, 79 on a GPU.
 LATTICES = {"cpu": ("16x16x16x16", "16x32x32x40"), "gpu": ("24x24x24x32", "48x48x48x40")}
 GRIDS = {"cpu": ("256x256x256", "512x512x640"), "gpu": ("256x256x512", "512x512x1280")}
 BATCHES = {"cpu": ("20000", "200000"), "gpu": ("50000", "500000")}

@@ -126,7 +126,7 @@ class Leaks(Case):
         if b"__asan_init" in PROGRAM.read_bytes():
             self.skipTest("AddressSanitizer holds freed memory back, and looks for leaks itself")
 
-    # Open MPI's UCX layer keeps a record of each cudaFree until its next message; one rank sends none.
+    # Open MPI's UCX layer records each cudaFree until its next message; one rank sends none.
     @mock.patch.dict(os.environ, OMPI_MCA_pml="ob1")
     def test_one_rank(self):
         self.check_ensemble(1)

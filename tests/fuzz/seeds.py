@@ -151,6 +151,10 @@ def instance(_):
     return [text.encode() for text in texts]
 
 
+def rails(_):
+    return [b"memory", b" lo,\tmemory ", b" , ", b"lo " * 9, b"memroy"]
+
+
 def tuning_cache(_):
     entry = b"fft3d 8x8x8\0" + struct.pack("<B3i", 3, 1, -2, 2**31 - 1)
     return [entry, entry + struct.pack("<HB", 22, 1) + b"9", entry + struct.pack("<HB", 40, 40)]
