@@ -1,5 +1,6 @@
 #include "app/session.h"
 
+#include "app/stop.h"
 #include "core/timers.h"
 
 #include <omp.h>
@@ -94,6 +95,9 @@ void hg_session_begin(hg_session *session) {
     if (MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &threading) != MPI_SUCCESS)
         _exit(hg_print_failure(&session->context,
                                hg_fail(&session->context, HG_SYSTEM, "MPI did not start")));
+    /* MPICH takes the signal over as news of a dead rank, and without a launcher then starts one.
+     */
+    hg_catch_stop_signal();
     hg_session_open(session);
     session->start = start;
 }
