@@ -83,7 +83,7 @@ halogrid_status halogrid_fft_create(halogrid_context *context, const halogrid_ff
     hg_pool pool = {.context = &context->core};
     halogrid_fft *made = NULL;
     const hg_status status = plan(&context->comm, &pool, options, &made);
-    if (status == HG_OK) {
+    if (status == HG_OK && made) {
         made->context = context;
         context->holders++;
         made->pool = pool;
