@@ -44,27 +44,6 @@ HG_SITE void add_hop(const void *links, int64_t site, int direction, real sign, 
     }
 }
 
-/* A CPU's own prefetcher cannot follow a table. The forward neighbours are the ones that the order
- * of sites has not brought into the cache yet; each group of columns fetches its share of them. */
-HG_SITE void prefetch_next_site(const hg_wilson_hop_args *a, int64_t site, int direction,
-                                int column, int width) {
-#if HG_GPU_COMPILER
-    (void)a, (void)site, (void)direction, (void)column, (void)width;
-#else
-    /* The two parities' counts of sites differ by one at most. */
-    if (direction % 2 == 1 || site + 2 >= a->in_sites)
-        return;
-    const int next = a->neighbours[(site + 1) * HG_DIRECTIONS + direction];
-    if (next >= a->in_sites)
-        return;
-    const char *share =
-        (const char *)((const stored *)a->in + 12 * ((int64_t)next * width + column));
-    HG_UNROLL
-    for (int line = 0; line < 12 * (int)sizeof(cx) / 64; line++)
-        __builtin_prefetch(share + 64 * line);
-#endif
-}
-
 HG_SITE void hop_site(const hg_wilson_hop_args *a, int64_t site, int column, int width,
                       bool general) {
     if (general && a->site_filter && !(a->site_filter[site] & a->directions))
@@ -79,7 +58,6 @@ HG_SITE void hop_site(const hg_wilson_hop_args *a, int64_t site, int column, int
     for (int d = 0; d < HG_DIRECTIONS; d++) {
         if (general && !(a->directions >> d & 1))
             continue;
-        prefetch_next_site(a, site, d, column, width);
         cx half[3][2];
         if (general && neighbours[d] >= a->in_sites) {
             const int64_t first = (int64_t)(neighbours[d] - a->in_sites) * HG_PROJECTED_COMPONENTS;
