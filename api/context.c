@@ -3,7 +3,6 @@
 #include "core/device.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Lives in its own pool. */
 struct loan {
@@ -17,15 +16,10 @@ const char *halogrid_version(void) {
 }
 
 hg_status hg_check_same(const hg_comm *comm, const char *what, const double *values, int count) {
-    uint64_t extremes[2 * 64];
-    memcpy(extremes, values, (size_t)count * sizeof *values);
-    for (int i = 0; i < count; i++)
-        extremes[count + i] = ~extremes[i];
-    HG_TRY(hg_allreduce(comm, extremes, 2 * (size_t)count, MPI_UINT64_T, MPI_BOR));
-    for (int i = 0; i < count; i++)
-        if (extremes[i] != ~extremes[count + i])
-            return hg_fail(comm->context, HG_BAD_INPUT, "%s must be the same on all ranks", what);
-    return HG_OK;
+    bool same = false;
+    HG_TRY(hg_compare_ranks(comm, values, (size_t)count * sizeof *values, &same));
+    return same ? HG_OK
+                : hg_fail(comm->context, HG_BAD_INPUT, "%s must be the same on all ranks", what);
 }
 
 /* MPI would abort on each of these. */

@@ -31,7 +31,7 @@ bool hg_mpi_has_ended(void);
 /* Collective. Ends one hold on the context; the last frees it. */
 void hg_let_go(halogrid_context *context);
 
-/* Collective. HG_BAD_INPUT unless up to 64 `values` are the same on all ranks. */
+/* Collective. HG_BAD_INPUT unless the `values` are the same on all ranks. */
 hg_status hg_check_same(const hg_comm *comm, const char *what, const double *values, int count);
 
 #endif

@@ -122,6 +122,23 @@ hg_status hg_agree(const hg_comm *comm, hg_status status) {
     return status;
 }
 
+hg_status hg_compare_ranks(const hg_comm *comm, const void *data, size_t bytes, bool *same) {
+    enum { PIECE = 512 };
+    *same = true;
+    for (size_t done = 0; done < bytes; done += PIECE) {
+        /* A bit differs if it is set on one rank, and its complement on another. */
+        const size_t count = HG_MIN(bytes - done, PIECE);
+        unsigned char seen[2 * PIECE];
+        memcpy(seen, (const char *)data + done, count);
+        for (size_t i = 0; i < count; i++)
+            seen[count + i] = (unsigned char)~seen[i];
+        HG_TRY(hg_allreduce(comm, seen, 2 * count, MPI_BYTE, MPI_BOR));
+        for (size_t i = 0; i < count; i++)
+            *same &= (seen[i] & seen[count + i]) == 0;
+    }
+    return HG_OK;
+}
+
 hg_status hg_allreduce(const hg_comm *comm, void *values, size_t count, MPI_Datatype type,
                        MPI_Op operation) {
     if (comm->size == 1)

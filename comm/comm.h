@@ -38,6 +38,9 @@ hg_status hg_comm_bind_gpu(hg_comm *comm, int index, int *sharers);
  * the lowest such rank. Use it after work that can fail on one rank alone, such as allocation. */
 hg_status hg_agree(const hg_comm *comm, hg_status status);
 
+/* Collective. Sets `*same` if all ranks give the same bytes, so `data` must have no padding. */
+hg_status hg_compare_ranks(const hg_comm *comm, const void *data, size_t bytes, bool *same);
+
 /* Collective, in place, on host memory. */
 hg_status hg_allreduce(const hg_comm *comm, void *values, size_t count, MPI_Datatype type,
                        MPI_Op operation);

@@ -13,18 +13,12 @@ static hg_status check_agreement(const hg_comm *comm, const hg_fft3d_problem *p,
                            c->layout,     c->pencil_rows,    c->chunks,
                            c->peer_order, c->transport.kind, c->transport.rail_rule,
                            c->packing};
-    enum { COUNT = HG_COUNT_OF(own) };
-    int64_t extremes[2][COUNT];
-    for (int i = 0; i < COUNT; i++) {
-        extremes[0][i] = own[i];
-        extremes[1][i] = ~own[i];
-    }
-    HG_TRY(hg_allreduce(comm, extremes, 2 * (size_t)COUNT, MPI_INT64_T, MPI_MAX));
-    for (int i = 0; i < COUNT; i++)
-        if (extremes[0][i] != ~extremes[1][i])
-            return hg_fail(comm->context, HG_BAD_INPUT,
-                           "the ranks describe different FFTs: only their boxes may differ, and if "
-                           "one rank gives a box, all must, empty or not");
+    bool same = false;
+    HG_TRY(hg_compare_ranks(comm, own, sizeof own, &same));
+    if (!same)
+        return hg_fail(comm->context, HG_BAD_INPUT,
+                       "the ranks describe different FFTs: only their boxes may differ, and if "
+                       "one rank gives a box, all must, empty or not");
     return HG_OK;
 }
 

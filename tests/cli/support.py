@@ -70,6 +70,11 @@ def options(settings):
     return [word for setting in settings for word in ("--set", setting)]
 
 
+def descendants(pid):
+    listing = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True, check=False).stdout
+    return [found for child in map(int, listing.split()) for found in (child, *descendants(child))]
+
+
 def datasets(path):
     """Every dataset of an HDF5 file, by name."""
     found = {}

@@ -9,15 +9,10 @@ import time
 
 import h5py
 import numpy as np
-from support import DEVICE, SMALL, Case, command, datasets, main, options
+from support import DEVICE, SMALL, Case, command, datasets, descendants, main, options
 
 IDS = range(0, 16, 2)
 CHAIN = SMALL + "[gauge]\nconfigs = 0:14:2\nsave = field.{id:03}\n"
-
-
-def descendants(pid):
-    listing = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True, check=False).stdout
-    return [found for child in map(int, listing.split()) for found in (child, *descendants(child))]
 
 
 class Ensembles(Case):

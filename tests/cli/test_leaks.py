@@ -9,7 +9,7 @@ from unittest import mock
 
 import h5py
 import numpy as np
-from support import DEVICE, PROGRAM, Case, command, main, options
+from support import DEVICE, PROGRAM, Case, command, descendants, main, options
 
 CONFIGURATIONS = 50
 SETTLED = 20
@@ -49,12 +49,8 @@ max_momentum2 = 1
 
 def ranks_below(pid):
     """The process and its descendants, where they run the program."""
-    process = Path(f"/proc/{pid}")
-    found = [process] if (process / "exe").resolve() == PROGRAM else []
-    for children in process.glob("task/*/children"):
-        for child in children.read_text().split():
-            found += ranks_below(child)
-    return found
+    processes = [Path(f"/proc/{number}") for number in (pid, *descendants(pid))]
+    return [process for process in processes if (process / "exe").resolve() == PROGRAM]
 
 
 def host_use(rank):
@@ -88,9 +84,10 @@ class Leaks(Case):
         words = command("run", "job.ini", *options([f"run.device={DEVICE}"]), ranks=ranks)
         with subprocess.Popen(words, cwd=self.directory, stdout=subprocess.PIPE, text=True) as run:
             self.addCleanup(run.terminate)
+            processes = []
             for line in run.stdout:
                 if line.startswith("wrote job.") and len(samples) < CONFIGURATIONS:
-                    processes = ranks_below(run.pid)
+                    processes = processes or ranks_below(run.pid)
                     samples.append([host_use(process) for process in processes])
                     for process in processes if len(samples) == CONFIGURATIONS else []:
                         os.kill(int(process.name), signal.SIGUSR1)
