@@ -28,7 +28,8 @@ halogrid_module(search_tasks FOLDERS tasks/search USES hg_app hg_treesearch)
 halogrid_module(tasks
   FOLDERS tasks/batched tasks/field tasks/measurements tasks/propagator steps
   SOURCES tasks/gauge/chain.c tasks/gauge/fix.c tasks/gauge/input.c tasks/gauge/kept_links.c
-          tasks/gauge/origin.c tasks/gauge/reading.c tasks/gauge/save.c tasks/gauge/task.c
+          tasks/gauge/origin.c tasks/gauge/reading.c tasks/gauge/reused.c tasks/gauge/save.c
+          tasks/gauge/task.c
   USES hg_app hg_search_tasks hg_batched hg_multigrid hg_fft3d)
 
 add_executable(halogrid tasks/tasks.c)

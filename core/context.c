@@ -1,6 +1,7 @@
 #include "core/context.h"
 
 #include "core/device/device.h"
+#include "core/device/spares.h"
 #include "core/device/watch.h"
 #include "core/timers.h"
 
@@ -28,6 +29,7 @@ void hg_context_init_counting(hg_context *context, bool on_gpu) {
 void hg_context_destroy(hg_context *context) {
     hg_timers_clear(context);
     hg_watch_destroy(context);
+    hg_keep_spares(context, false);
     hg_stream_destroy(context, context->device.stream);
     context->device.stream = NULL;
 }

@@ -47,6 +47,10 @@ typedef struct {
     bool is_capturing, capture_has_messages;   /* see hg_graph_capture and hg_message_epoch */
     uint64_t message_epoch;
     struct hg_watch *watch; /* see core/device/watch.h */
+    int index;              /* among the GPUs that this process sees */
+    bool keeps_spares;      /* see core/device/spares.h */
+    struct hg_spare *spares;
+    size_t spare_bytes;
 } hg_device;
 
 typedef struct {

@@ -50,6 +50,7 @@ hg_status hg_device_use_gpu(hg_context *context, int index) {
                        count);
     HG_TRY(check(context, "selecting the device", hg_gpu.select(index, &context->device)));
     context->device.is_gpu = true;
+    context->device.index = index;
     if (!hg_gpu_bus_id(index, context->device.bus_id))
         context->device.bus_id[0] = '\0';
     return hg_stream_create(context, false, &context->device.stream);

@@ -24,6 +24,7 @@ typedef struct {
     const char *(*zero)(void *memory, size_t bytes, hg_stream stream);
     const char *(*word_steps)(const hg_word_step *steps, int count, hg_stream stream);
     const char *(*last_error)(void);
+    const char *(*synchronize_all)(void);
     const char *(*stream_create)(hg_stream *stream, bool urgent);
     const char *(*stream_destroy)(hg_stream stream);
     const char *(*stream_synchronize)(hg_stream stream);

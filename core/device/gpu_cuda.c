@@ -149,6 +149,10 @@ static const char *last_error(void) {
     return describe(cudaGetLastError());
 }
 
+static const char *synchronize_all(void) {
+    return describe(cudaDeviceSynchronize());
+}
+
 static const char *stream_create(hg_stream *stream, bool urgent) {
     int lowest = 0;
     int highest = 0;
@@ -248,6 +252,7 @@ const hg_gpu_runtime hg_gpu = {
     .zero = zero,
     .word_steps = word_steps,
     .last_error = last_error,
+    .synchronize_all = synchronize_all,
     .stream_create = stream_create,
     .stream_destroy = stream_destroy,
     .stream_synchronize = stream_synchronize,

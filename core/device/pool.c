@@ -1,6 +1,7 @@
 #include "core/device/pool.h"
 
 #include "core/device/gpu.h"
+#include "core/device/spares.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -61,7 +62,8 @@ static hg_status obtain(hg_context *context, struct hg_allocation *allocation) {
     if (allocation->origin == FROM_NOWHERE)
         allocation->memory = (void *)NOWHERE;
     else if (allocation->origin == FROM_GPU_RUNTIME)
-        failure = hg_gpu.allocate(&allocation->memory, allocation->bytes, !on_gpu);
+        failure = on_gpu ? hg_take_gpu_memory(context, allocation->bytes, &allocation->memory)
+                         : hg_gpu.allocate(&allocation->memory, allocation->bytes, true);
     else if (!(allocation->origin == FROM_HEAP ? obtain_from_host : map_untouched)(
                  &allocation->memory, allocation->bytes))
         failure = "out of memory";
@@ -122,7 +124,10 @@ void hg_pool_release(hg_pool *pool) {
             *(record->kind == HG_DEVICE ? &context->device.bytes_in_use
                                         : &context->device.host_bytes_in_use) -= record->bytes;
         if (record->origin == FROM_GPU_RUNTIME) {
-            const char *failure = hg_gpu.release(record->memory, record->kind == HG_PINNED);
+            const char *failure =
+                record->kind == HG_PINNED
+                    ? hg_gpu.release(record->memory, true)
+                    : hg_give_up_gpu_memory(context, record->bytes, record->memory);
             if (failure)
                 hg_warn(context, "GPU failure in freeing memory: %s", failure);
         } else if (record->origin == FROM_MAPPING) {

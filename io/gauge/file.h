@@ -68,7 +68,8 @@ typedef struct {
     double plaquette_tolerance;
     bool is_told_by_plaquette; /* so the format is right only if the header's plaquette is */
 
-    hg_gauge_ahead *ahead; /* set after probing, if that may have read the file already */
+    hg_gauge_ahead *ahead; /* set after probing, if that may have read the file already. The sink
+                              must then take GPU memory too */
 
     /* Found by reading. */
     double deviation;           /* of the worst link from SU(3) */

@@ -147,7 +147,8 @@ typedef struct {
     hg_gauge_file *file;
     hg_grid grid;
     hg_link_mover sink;
-    hg_complex *whole; /* room for the brick, in which the pieces stay; or NULL */
+    hg_complex *whole;    /* room for the brick, in which the pieces stay; or NULL */
+    hg_complex *uploaded; /* a copy of that on the GPU, or NULL */
 
     hg_link_tally tally; /* these two start as zeros */
     uint32_t sums[2];

@@ -1,6 +1,7 @@
 #include "comm/grid.h"
 #include "core/device/device.h"
 #include "core/device/pool.h"
+#include "core/device/spares.h"
 #include "core/random.h"
 #include "core/timers.h"
 #include "tests/support/harness.h"
@@ -27,6 +28,30 @@ static void an_impossible_allocation_is_an_error(void **state) {
     assert_non_null(strstr(context->error, "cannot allocate"));
     hg_pool_release(&pool);
     assert_int_equal(context->device.bytes_in_use, 0);
+}
+
+static void spares_are_used_again_and_never_raise_the_peak(void **state) {
+    enum { SMALL = 1 << 24, LARGE = 3 * SMALL };
+    hg_context *context = ((hg_comm *)*state)->context;
+    const hg_device *device = &context->device;
+    if (!device->is_gpu)
+        skip();
+    hg_pool pool = {.context = context};
+    char *first = NULL;
+    char *second = NULL;
+    hg_keep_spares(context, true);
+    assert_ok(context, HG_ALLOCATE(&pool, HG_DEVICE, first, LARGE));
+    assert_ok(context, HG_ALLOCATE(&pool, HG_DEVICE, first, SMALL));
+    hg_pool_release(&pool);
+    assert_int_equal(device->spare_bytes, LARGE + SMALL);
+    assert_ok(context, HG_ALLOCATE(&pool, HG_DEVICE, second, SMALL));
+    assert_ptr_equal(second, first);
+    assert_int_equal(device->spare_bytes, LARGE);
+    assert_ok(context, HG_ALLOCATE(&pool, HG_DEVICE, second, 2 * SMALL));
+    assert_int_equal(device->spare_bytes, 0);
+    hg_pool_release(&pool);
+    hg_keep_spares(context, false);
+    assert_int_equal(device->spare_bytes, 0);
 }
 
 static void timers_nest(void **state) {
@@ -99,6 +124,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(philox_matches_the_published_vector),
         cmocka_unit_test(an_impossible_allocation_is_an_error),
+        cmocka_unit_test(spares_are_used_again_and_never_raise_the_peak),
         cmocka_unit_test(timers_nest),
         cmocka_unit_test(phases_take_the_time_of_their_work),
         cmocka_unit_test(one_ranks_failure_reaches_all),

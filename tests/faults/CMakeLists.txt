@@ -6,7 +6,7 @@ if(HALOGRID_WITH_CUDA)
 endif()
 target_link_libraries(hg_inject PUBLIC hg_tasks)
 foreach(name posix_memalign malloc calloc realloc open_memstream MPI_Init_thread hg_synchronize
-             hg_device_free_bytes hg_reduced_apply hg_reduced_residual hg_stop_poll)
+             hg_event_record hg_device_free_bytes hg_reduced_apply hg_reduced_residual hg_stop_poll)
   target_link_options(hg_inject INTERFACE LINKER:--wrap=${name})
 endforeach()
 

@@ -52,6 +52,13 @@ WRAP(hg_status, hg_synchronize, hg_context *context) {
                : __real_hg_synchronize(context);
 }
 
+/* Timers on a GPU record an event where those on a CPU synchronize. */
+WRAP(hg_status, hg_event_record, hg_context *context, hg_event event, hg_stream stream) {
+    return context->device.is_gpu && !hg_only_counts(context) && strikes(FAILED_DEVICE)
+               ? hg_fail(context, HG_SYSTEM, "the injected fault")
+               : __real_hg_event_record(context, event, stream);
+}
+
 WRAP(hg_status, hg_device_free_bytes, hg_context *context, size_t *bytes) {
     const char *setting = getenv("HALOGRID_FREE_BYTES");
     HG_TRY(__real_hg_device_free_bytes(context, bytes));

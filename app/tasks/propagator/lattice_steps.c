@@ -1,20 +1,46 @@
 /* The steps that all sources share, apart from solvers: geometry, projector and smeared links. */
+#include "app/tasks/gauge/reused.h"
 #include "app/tasks/gauge/steps.h"
 #include "app/tasks/propagator/needs.h"
 
+#include <string.h>
+
+typedef struct {
+    hg_geometry geometry; /* first, so that readers can take the product for it */
+    hg_geometry *kept_in; /* for the next configuration, or NULL */
+} geometry_product;
+
 static hg_status make_geometry(hg_job *job, hg_step *step) {
-    const hg_propagator_plan *plan = job->plan;
-    return hg_geometry_create(job->comm, &plan->gauge.grid, step->product);
+    const hg_grid *grid = &((const hg_propagator_plan *)job->plan)->gauge.grid;
+    geometry_product *product = step->product;
+    hg_lattice_reuse *reuse = hg_lattice_reuse_of(job);
+    if (job->reused)
+        HG_TRY(hg_agree(job->comm,
+                        reuse ? HG_OK : hg_fail(job->context, HG_SYSTEM, "out of host memory")));
+    if (reuse) {
+        product->geometry = reuse->geometry;
+        reuse->geometry = (hg_geometry){0};
+    }
+    if (memcmp(&product->geometry.grid, grid, sizeof *grid) != 0) {
+        hg_geometry_destroy(&product->geometry);
+        HG_TRY(hg_geometry_create(job->comm, grid, &product->geometry));
+    }
+    product->kept_in = reuse && job->next_id >= 0 ? &reuse->geometry : NULL;
+    return HG_OK;
 }
 
-static void release_geometry(void *product) {
-    hg_geometry_destroy(product);
+static void release_geometry(void *data) {
+    geometry_product *product = data;
+    if (product->kept_in)
+        *product->kept_in = product->geometry;
+    else
+        hg_geometry_destroy(&product->geometry);
 }
 
 hg_step *hg_need_geometry(const hg_outline *outline) {
     static const hg_step_kind KIND = {.run = make_geometry,
                                       .timer = "allocate",
-                                      .product_bytes = sizeof(hg_geometry),
+                                      .product_bytes = sizeof(geometry_product),
                                       .release = release_geometry};
     return hg_need_shared_step(outline->steps, (hg_step){.kind = &KIND});
 }
