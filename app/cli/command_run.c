@@ -1,15 +1,12 @@
 #include "app/cli/commands.h"
 #include "app/run/campaign.h"
-#include "app/run/ensemble.h"
 #include "app/run/job.h"
 #include "app/run/rehearsal.h"
 #include "app/run/stop.h"
 #include "core/device/device.h"
-#include "core/device/spares.h"
 #include "io/text/ini.h"
 
 #include <string.h>
-#include <unistd.h>
 
 /* Only rank 0 reads, so that all ranks see one text, even from a pipe. */
 static hg_status load_config(const hg_comm *world, hg_pool *pool, const hg_arguments *arguments,
@@ -23,32 +20,12 @@ static hg_status load_config(const hg_comm *world, hg_pool *pool, const hg_argum
     return hg_config_parse(pool, arguments->file, text, arguments->settings, true, config);
 }
 
-/* Whatever is wrong with the job is told when it is checked. */
-static void start_reading(const hg_comm *world, const hg_config *config, bool overwrite,
-                          hg_reused_work *reused) {
-    const hg_task *task = hg_tasks[config->run.task];
-    if (!task->start_reading || config->run.device == HG_DEVICE_CPU)
-        return;
-    hg_context silent;
-    hg_context_init(&silent, NULL);
-    hg_job job = hg_job_make(&silent, config, world->size, world->rank, overwrite);
-    hg_integers ids = {0};
-    job.comm = world;
-    job.reused = reused;
-    if (hg_ensemble_share(&job.pool, config, &ids) == HG_OK && ids.count > 0 &&
-        hg_job_choose(&job, ids.values[0]) == HG_OK &&
-        (overwrite || access(job.config->run.output, F_OK) != 0))
-        task->start_reading(&job);
-    hg_pool_release(&job.pool);
-}
-
 static hg_status take_device(hg_session *session, hg_config *config, size_t *memory_limit) {
     hg_context *context = &session->context;
     hg_comm *world = &session->world;
     int sharers = 1;
     HG_TRY(hg_comm_bind_device(world, (hg_device_choice)config->run.device, &sharers));
     hg_config_chose(config, &config->run.device, "%s", context->device.is_gpu ? "gpu" : "cpu");
-    hg_keep_spares(context, true);
     size_t free_bytes = 0;
     HG_TRY(hg_agree(world, hg_device_free_bytes(context, &free_bytes)));
     uint64_t share = free_bytes / (size_t)sharers;
@@ -61,17 +38,13 @@ static hg_status take_device(hg_session *session, hg_config *config, size_t *mem
 }
 
 static hg_status prepare(hg_session *session, hg_pool *pool, const hg_arguments *arguments,
-                         hg_config *config, hg_reused_work *reused, hg_job *model) {
+                         hg_config *config, hg_job *model) {
     const hg_comm *world = &session->world;
     size_t memory_limit = 0;
     HG_TRY(hg_session_agree(session, load_config(world, pool, arguments, config)));
-    start_reading(world, config, arguments->overwrite, reused);
     HG_TRY(hg_session_agree(session, take_device(session, config, &memory_limit)));
-    if (!world->context->device.is_gpu) /* there is no time to gain, and less memory to spare */
-        hg_drop_reused_work(reused);
     *model = hg_job_make(world->context, config, world->size, world->rank, arguments->overwrite);
     model->memory_limit = memory_limit;
-    model->reused = reused;
     HG_TRY(hg_plan_rehearsal(config, model));
     if (model->rehearses)
         hg_log(world->context,
@@ -84,12 +57,10 @@ hg_status hg_command_run(hg_session *session, const hg_arguments *arguments) {
     hg_pool pool = {.context = &session->context};
     hg_config config = {0};
     hg_job model = {0};
-    hg_reused_work reused = {0};
     hg_status status =
-        hg_session_report(session, prepare(session, &pool, arguments, &config, &reused, &model));
+        hg_session_report(session, prepare(session, &pool, arguments, &config, &model));
     if (status == HG_OK)
         status = hg_run_campaign(session, &config, &model);
-    hg_drop_reused_work(&reused);
     hg_forget_stop_signal();
     hg_pool_release(&pool);
     return status;

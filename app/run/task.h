@@ -19,12 +19,6 @@ typedef struct {
     void (*release)(void *data);
 } hg_reused_work;
 
-static inline void hg_drop_reused_work(hg_reused_work *work) {
-    if (work->data)
-        work->release(work->data);
-    work->data = NULL;
-}
-
 /* The lattice work of one result, from which `halogrid check` estimates the time. */
 typedef struct {
     double sites; /* of the whole lattice */
@@ -80,10 +74,6 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *sections[10]; /* of the config that it reads, besides [run] */
-
-    /* Optional, and not collective. May start to read the first result's input into job->reused,
-     * while the GPU starts. The job has neither been checked, nor a device. */
-    void (*start_reading)(hg_job *job);
 
     /* Checks what the table of keys cannot, looks at the headers of input files, and records what
      * auto comes to (hg_config_chose). It is quick, and uses neither MPI nor the device. */

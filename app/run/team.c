@@ -60,6 +60,7 @@ hg_status hg_team_form(hg_session *session, const hg_job *model, hg_team *team) 
         HG_TRY(hg_comm_rehearse(&team->comm, model->ranks, &team->rehearsed));
     team->model.comm = model->rehearses ? &team->rehearsed : &team->comm;
     team->model.chain_state = &team->chain_state;
+    team->model.reused = &team->reused;
     HG_TRY(hg_agree(world, open_log(team)));
     HG_TRY(hg_agree(world, open_transport(&team->model)));
 
@@ -82,7 +83,8 @@ void hg_team_disband(hg_team *team) {
         fclose(team->own_log);
     hg_cancel_reading(&team->ahead);
     hg_pool_release(&team->chain_state.pool);
-    hg_drop_reused_work(team->model.reused);
+    if (team->reused.data)
+        team->reused.release(team->reused.data);
     hg_comm_destroy(&team->rehearsed);
     hg_comm_destroy(&team->agreement);
     hg_comm_destroy(&team->comm);

@@ -17,6 +17,7 @@ typedef struct {
     hg_job model;      /* of each of its jobs */
     hg_stop stop;
     hg_chain_state chain_state;
+    hg_reused_work reused;
     hg_file_reading ahead; /* of the next result's input */
 
     double last_result_end; /* where the next result's timings start */

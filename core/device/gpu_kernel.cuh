@@ -84,6 +84,11 @@ HG_SITE uint4 hg_load_once(const uint4 *address) {
     return v;
 }
 
+/* Tells the compiler that a pointer which was read from memory points to global memory. */
+HG_SITE void hg_assume_global(const void *address) {
+    __builtin_assume(__isGlobal(address));
+}
+
 /* The hardware's estimate of 1 / x, which needs Newton steps to reach full precision. */
 HG_SITE float hg_rough_reciprocal(float x) {
     float estimate;
@@ -99,6 +104,37 @@ HG_SITE double hg_rough_reciprocal(double x) {
 /* Keeps the compiler from merging branches that give different values of `label`. */
 HG_SITE void hg_keep_branch(int label) {
     asm volatile("// branch %0" ::"r"(label) : "memory");
+}
+
+/* Other GPUs lack tensor cores for double precision, or have slow ones. */
+constexpr bool hg_has_double_tensor_cores(int capability) {
+    return capability == 80 || capability == 90 || capability == 100;
+}
+#ifdef __CUDA_ARCH__
+constexpr bool HG_DOUBLE_TENSOR_CORES = hg_has_double_tensor_cores(__CUDA_ARCH__ / 10);
+#else
+constexpr bool HG_DOUBLE_TENSOR_CORES = false;
+#endif
+
+/* Whether HG_DOUBLE_TENSOR_CORES holds for the code of `kernel` that this GPU would run. */
+static inline bool hg_uses_double_tensor_cores(const hg_device *device, const void *kernel) {
+    cudaFuncAttributes attributes;
+    return hg_has_double_tensor_cores(device->capability) &&
+           cudaFuncGetAttributes(&attributes, kernel) == cudaSuccess &&
+           hg_has_double_tensor_cores(attributes.ptxVersion);
+}
+
+/* Only with HG_DOUBLE_TENSOR_CORES: a barrier for so many of a block's warps. */
+template <int Warps> HG_SITE void hg_synchronize_warps() {
+    __barrier_sync_count(1, Warps * HG_WARP);
+}
+
+/* Likewise only then: adds an 8 x 4 times a 4 x 8 matrix to a sum. Lane 4 g + t gives
+ * the left element (g, t) and the right one (t, g), and has the sums (g, 2 t) and (g, 2 t + 1). */
+HG_SITE void hg_add_tensor_product(double (&sums)[2], double left, double right) {
+    asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
+                 : "+d"(sums[0]), "+d"(sums[1])
+                 : "d"(left), "d"(right));
 }
 
 #else /* The same for AMD. The lanes of a wavefront run in lockstep, so they need no masks. */
@@ -144,6 +180,8 @@ HG_SITE void hg_finish_staging() {
 HG_SITE uint4 hg_load_once(const uint4 *address) {
     return *address;
 }
+HG_SITE void hg_assume_global(const void *) {
+}
 HG_SITE float hg_rough_reciprocal(float x) {
     return __builtin_amdgcn_rcpf(x);
 }
@@ -152,6 +190,16 @@ HG_SITE double hg_rough_reciprocal(double x) {
 }
 HG_SITE void hg_keep_branch(int label) {
     asm volatile("; branch %0" ::"v"(label) : "memory");
+}
+constexpr bool HG_DOUBLE_TENSOR_CORES = false;
+static inline bool hg_uses_double_tensor_cores(const hg_device *, const void *) {
+    return false;
+}
+template <int Warps> HG_SITE void hg_synchronize_warps() {
+    __builtin_trap();
+}
+HG_SITE void hg_add_tensor_product(double (&)[2], double, double) {
+    __builtin_trap();
 }
 
 #endif

@@ -105,37 +105,6 @@ hg_status hg_read_brick(hg_context *context, hg_brick_reading *brick) {
     return status;
 }
 
-/* A GPU takes ordinary memory slowly, so all cores copy it to a pinned piece first. */
-static hg_status pass_in_pieces(hg_pool *pool, const hg_brick_reading *ready, hg_link_mover sink) {
-    enum { RUN_SITES = 64 };
-    const hg_h5_pieces pieces = hg_cut_brick(&ready->grid, false);
-    hg_complex *pinned = NULL;
-    for (int64_t index = 0; index < pieces.count; index++) {
-        int64_t first = 0;
-        const hg_grid piece = hg_brick_piece(&ready->grid, &pieces, index, &first);
-        const int64_t sites = hg_volume(piece.local);
-        if (!pinned) /* the first piece is the largest */
-            HG_TRY(HG_ALLOCATE(pool, HG_PINNED, pinned, sites * HG_COMPLEX_PER_SITE));
-#pragma omp parallel for schedule(static)
-        for (int64_t site = 0; site < sites; site += RUN_SITES)
-            memcpy(pinned + site * HG_COMPLEX_PER_SITE,
-                   ready->whole + (first + site) * HG_COMPLEX_PER_SITE,
-                   HG_MIN(sites - site, RUN_SITES) * HG_COMPLEX_PER_SITE * sizeof *pinned);
-        HG_TRY(sink.move(sink.owner, first, sites, pinned));
-    }
-    return HG_OK;
-}
-
-static hg_status pass_on(hg_context *context, const hg_brick_reading *ready, hg_link_mover sink) {
-    if (ready->uploaded || !context->device.is_gpu)
-        return sink.move(sink.owner, 0, hg_volume(ready->grid.local),
-                         ready->uploaded ? ready->uploaded : ready->whole);
-    hg_pool pool = {.context = context};
-    const hg_status status = pass_in_pieces(&pool, ready, sink);
-    hg_pool_release(&pool);
-    return status;
-}
-
 static hg_status obtain_brick(hg_context *context, hg_brick_reading *brick) {
     hg_gauge_file *file = brick->file;
     const hg_brick_reading *ready = hg_finish_gauge_ahead(file->ahead, file, &brick->grid);
@@ -145,7 +114,9 @@ static hg_status obtain_brick(hg_context *context, hg_brick_reading *brick) {
     brick->tally = ready->tally;
     memcpy(brick->sums, ready->sums, sizeof brick->sums);
     file->has_open_boundary = ready->file->has_open_boundary;
-    return brick->tally.has_broken ? HG_OK : pass_on(context, ready, brick->sink);
+    return brick->tally.has_broken
+               ? HG_OK
+               : brick->sink.move(brick->sink.owner, 0, hg_volume(brick->grid.local), ready->whole);
 }
 
 static hg_status read_and_check(const hg_comm *comm, const hg_grid *grid, hg_gauge_file *file,

@@ -4,30 +4,6 @@
 
 #include "lattice/kernels/propagator_site.h"
 
-HG_SITE void contract_site(const hg_meson_args *a, int64_t site, int channel, int width) {
-    (void)width;
-    const int n = HG_PROPAGATOR_COLUMNS;
-    const hg_gamma *left = &a->left[channel];
-    const hg_gamma *right = &a->right[channel];
-    hg_complex trace = hg_cmake(0, 0);
-    for (int spins = 0; spins < 16; spins++) {
-        const int sink = spins / 4;
-        const int source = spins % 4;
-        const hg_complex *first = &a->first[(site * n + left->column[sink]) * n + source];
-        const hg_complex *second = &a->second[(site * n + sink) * n + right->column[source]];
-        hg_complex sum = hg_cmake(0, 0);
-        HG_UNROLL
-        for (int colours = 0; colours < 9; colours++) {
-            const int offset = 4 * (colours / 3 * n + colours % 3);
-            sum = hg_cmad(load_number(&first[offset]), hg_conj(load_number(&second[offset])), sum);
-        }
-        trace = hg_cadd(trace, hg_cturn(left->power[sink] + right->power[source], sum));
-    }
-    a->densities[channel * a->volume + a->lexical[site]] =
-        times_wave(&a->wave, a->lexical[site], trace);
-}
-HG_SCALAR_KERNEL(hg_contract_mesons, hg_meson_args, contract_site)
-
 /* One term of the two epsilon tensors. 1 + sign gt is v v^+ summed over v = e_k + sign e_(k+2). */
 HG_SITE hg_complex nucleon_term(const hg_nucleon_args *a, int64_t first, const int sink[3],
                                 const int source[3], double sign) {

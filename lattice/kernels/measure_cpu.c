@@ -1,4 +1,5 @@
 #include "lattice/kernels/contract_site.h"
+#include "lattice/kernels/meson_site.h"
 #include "lattice/kernels/sequential_site.h"
 #include "lattice/kernels/smearing_site.h"
 #include "lattice/kernels/source_site.h"

@@ -28,6 +28,7 @@ typedef struct {
     hg_complex boundary_phase[3]; /* also on those that leave the lattice */
 } hg_smear_args;
 HG_DECLARE_KERNEL(hg_smear_spinors, hg_smear_args)
+HG_DECLARE_KERNEL(hg_smear_propagator, hg_smear_args) /* 12 columns of spinors, on a GPU only */
 HG_DECLARE_KERNEL(hg_smear_colour_vectors, hg_smear_args)
 
 /* Items are the halo slots of the spatial directions. Only sites whose lexical numbers lie from

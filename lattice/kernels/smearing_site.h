@@ -14,14 +14,38 @@ HG_SITE hg_su3 smearing_hop(const hg_smear_args *a, position p, int axis, int st
     return hg_su3_scale(step > 0 ? phase : hg_conj(phase), transporter(&a->links, p, axis, step));
 }
 
-HG_SITE void smear_site(const hg_smear_args *a, int64_t item, int column, int width, int spins) {
+typedef struct {
+    const hg_smear_part *own, *other; /* `own` is NULL for an item that fills up a run */
+    int64_t site;
+} smeared_site;
+
+HG_SITE smeared_site find_smeared_site(const hg_smear_args *a, int64_t item) {
     const int64_t run = item >> a->run_bits;
     const int64_t index = item - ((run - run / 2) << a->run_bits);
     const hg_smear_part *own = &a->parts[run % 2];
-    const hg_smear_part *other = &a->parts[1 - run % 2];
-    if (index >= own->count)
+    smeared_site s = {NULL, &a->parts[1 - run % 2], 0};
+    if (index < own->count) {
+        s.own = own;
+        s.site = own->sites ? own->sites[own->first + index] : own->first + index;
+    }
+    return s;
+}
+
+/* The array that holds the neighbour in direction `d`, and in `*index` its place there. */
+HG_SITE const void *find_smeared_neighbour(const hg_smear_args *a, smeared_site s, int d,
+                                           int64_t *index) {
+    const int neighbour = s.own->neighbours[s.site * HG_DIRECTIONS + d];
+    const bool is_ghost = neighbour >= s.other->own_sites;
+    *index = is_ghost ? neighbour - s.other->own_sites : neighbour;
+    return is_ghost ? a->ghosts : s.other->in;
+}
+
+HG_SITE void smear_site(const hg_smear_args *a, int64_t item, int column, int width, int spins) {
+    const smeared_site s = find_smeared_site(a, item);
+    const hg_smear_part *own = s.own;
+    const int64_t site = s.site;
+    if (!own)
         return;
-    const int64_t site = own->sites ? own->sites[own->first + index] : own->first + index;
     const position p = position_of(&a->links, own->lexical[site]);
     const int rows = 3 * spins;
     cx sum[12];
@@ -32,10 +56,9 @@ HG_SITE void smear_site(const hg_smear_args *a, int64_t item, int column, int wi
     HG_UNROLL
     for (int d = 0; d < 6; d++) {
         const hg_su3 u = smearing_hop(a, p, d / 2, hg_direction_step(d));
-        const int neighbour = own->neighbours[site * HG_DIRECTIONS + d];
-        const bool is_ghost = neighbour >= other->own_sites;
-        const void *from = is_ghost ? a->ghosts : other->in;
-        const int64_t first = (int64_t)(is_ghost ? neighbour - other->own_sites : neighbour) * rows;
+        int64_t neighbour = 0;
+        const void *from = find_smeared_neighbour(a, s, d, &neighbour);
+        const int64_t first = neighbour * rows;
         HG_UNROLL
         for (int row = 0; row < rows; row++) {
             const cx v = load_plain(from, (first + row) * width + column);

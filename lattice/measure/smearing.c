@@ -9,8 +9,8 @@
 /* Per site: the numbers of six links, and the flops of their products with one colour vector. */
 enum { LINK_NUMBERS = 6 * HG_LINK_NUMBERS, COLOUR_VECTOR_FLOPS = 6 * 72 + 6 };
 
-/* A run of 16 sites is what one block of a GPU takes of a propagator. */
-enum { RUN_BITS = 4, ENDLESS_RUN_BITS = 32 };
+/* A block of a GPU takes 16 sites of a propagator: 8 of each parity, which fill a square. */
+enum { RUN_BITS = 3, ENDLESS_RUN_BITS = 32, PROPAGATOR_COLUMNS = 12 };
 
 typedef struct {
     const hg_time_slice *slice; /* NULL for the whole lattice */
@@ -33,7 +33,10 @@ static hg_status launch(const smearer *s, int64_t items) {
     hg_context *context = s->in.geometry->context;
     if (s->in.components == HG_COLOURS)
         return HG_LAUNCH_AT(64, hg_smear_colour_vectors, context, &s->args, items, s->in.width);
-    return HG_LAUNCH_AT(64, hg_smear_spinors, context, &s->args, items, s->in.width);
+    if (s->in.width != PROPAGATOR_COLUMNS)
+        return HG_LAUNCH_AT(64, hg_smear_spinors, context, &s->args, items, s->in.width);
+    return HG_LAUNCH_WITH(HG_DISPATCH(context, hg_smear_spinors_cpu_64, hg_smear_propagator_gpu_64),
+                          context, &s->args, items, s->in.width);
 }
 
 static hg_status smear_sites(void *argument, int first, int count, const void *ghosts) {

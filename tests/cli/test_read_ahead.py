@@ -9,7 +9,7 @@ import unittest
 
 import gauge_codecs as codecs
 import numpy as np
-from support import DEVICE, Case, command, datasets, main, options
+from support import Case, command, datasets, main, options
 from test_faults import STATUS_OF_UNSHARE
 
 JOB = "[run]\ntask = gauge\n[gauge]\nfile = field.{id}\nconfigs = 0:2\n"
@@ -50,7 +50,7 @@ class Formats(Case):
         for ranks in 1, 2:
             settings = ["gauge.configs=0:7", f"lattice.ranks=1 {ranks} 1 1"]
             run = self.run_job(*settings, ranks=ranks, overwrite=True)
-            self.assertEqual(read_ahead(run), [0] * (DEVICE == "gpu") + [1, 2, 3, 4, 5])
+            self.assertEqual(read_ahead(run), [1, 2, 3, 4, 5])
             self.assertIn("field.2 has open boundaries", run.stdout)
             self.assertIn("field.3 carries the quarks' antiperiodic sign", run.stdout)
             for number, expected in enumerate(fields):

@@ -68,7 +68,7 @@ static void fields_are_smeared_as_defined_and_the_input_is_kept(void **state) {
         hg_field in[2];
         hg_field out[2];
         hg_field scratch[2];
-        const hg_field shape = hg_field_shape(&l.geometry, 12, 3, HG_DOUBLE);
+        const hg_field shape = hg_field_shape(&l.geometry, 12, how.steps % 2 ? 12 : 3, HG_DOUBLE);
         random_pair(&l, shape, 1, in);
         random_pair(&l, shape, 2, out);
         random_pair(&l, shape, 3, scratch);

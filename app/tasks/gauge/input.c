@@ -17,17 +17,14 @@ static hg_status find_size(hg_job *job, hg_gauge_input *input) {
     return HG_OK;
 }
 
-hg_status hg_gauge_input_locate(hg_job *job, hg_gauge_input *input) {
-    const hg_config *config = job->config;
+hg_status hg_gauge_input_check(hg_job *job, hg_gauge_input *input) {
+    hg_config *config = job->config;
     const hg_integers *ranks = &config->lattice.ranks;
     HG_TRY(find_size(job, input));
-    return hg_grid_create(job->context, config->lattice.size.values,
-                          ranks->count ? ranks->values : NULL, job->ranks, job->rank, &input->grid);
-}
-
-hg_status hg_gauge_input_check(hg_job *job, hg_gauge_input *input) {
-    HG_TRY(hg_gauge_input_locate(job, input));
-    hg_config_chose_list(job->config, &job->config->lattice.ranks, 4, input->grid.ranks);
+    HG_TRY(hg_grid_create(job->context, config->lattice.size.values,
+                          ranks->count ? ranks->values : NULL, job->ranks, job->rank,
+                          &input->grid));
+    hg_config_chose_list(config, ranks, 4, input->grid.ranks);
     memcpy(job->process_grid, input->grid.ranks, sizeof job->process_grid);
     job->process_grid_axes = 4;
     job->work.sites = (double)hg_volume(input->grid.global);

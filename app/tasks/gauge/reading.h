@@ -1,12 +1,8 @@
-/* Reads gauge files in the background: the first while the GPU starts, and each later one while the
- * one before it is being measured. */
+/* Reads an ensemble's gauge files, each while the one before it is being measured. */
 #ifndef HG_APP_TASKS_GAUGE_READING_H
 #define HG_APP_TASKS_GAUGE_READING_H
 
 #include "app/tasks/gauge/input.h"
-
-/* The `start_reading` of a task. */
-void hg_start_on_first_configuration(hg_job *job);
 
 /* Not collective; follows the count of the job's memory. Decides whether to read ahead, and adds
  * the memory that this takes. */

@@ -47,8 +47,5 @@ static hg_status run(hg_job *job) {
     return hg_run_steps(job, &((gauge_plan *)job->plan)->steps);
 }
 
-const hg_task hg_gauge_task = {.name = "gauge",
-                               .sections = {"lattice", "gauge", "flow"},
-                               .start_reading = hg_start_on_first_configuration,
-                               .check = check,
-                               .run = run};
+const hg_task hg_gauge_task = {
+    .name = "gauge", .sections = {"lattice", "gauge", "flow"}, .check = check, .run = run};

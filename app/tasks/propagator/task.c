@@ -180,6 +180,5 @@ const hg_task hg_propagator_task = {.name = "propagator",
                                     .sections = {"lattice", "gauge", "quark", "source", "solver",
                                                  "multigrid", "measure", "flow", "threepoint",
                                                  "loops"},
-                                    .start_reading = hg_start_on_first_configuration,
                                     .check = check,
                                     .run = run};
