@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
-"""On two hosts made of network namespaces: the scaling model against measured times, and the FFT
-tuner's choice between two unequal rails. It needs root and Open MPI, and runs on the CPU."""
+"""On two hosts made of network namespaces: the scaling model against measured times, the FFT
+tuner's choice between two unequal rails, and the gain from gathering a coarse level.
+It needs root and Open MPI, and runs on the CPU."""
 
 import argparse
 import os
@@ -96,9 +97,24 @@ def compare_rails(options: argparse.Namespace, fast: Link) -> None:
         )
 
 
+def compare_gathering(options: argparse.Namespace, link: Link) -> None:
+    """Blocks of 2^4 give a level of 256 sites, which the rule leaves split."""
+    with two_hosts([link], options.mpiexec) as hosts:
+        across = Runner(options.program, hosts.launcher(options.mpiexec, 1))
+        for measures in "no", "yes":
+            key = f"comm.measure_gathering={measures}"
+            timings = across.run(SOLVER, "multigrid.block=2 2 2 2", key).timings
+            print(
+                f"{key}: setup {timings['setup'].most:.2f} s, solve {timings['solve'].most:.2f} s"
+            )
+
+
+EXPERIMENTS = {"model": compare_model, "rails": compare_rails, "gathering": compare_gathering}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("experiment", choices=["model", "rails"])
+    parser.add_argument("experiment", choices=EXPERIMENTS)
     parser.add_argument("--program", type=Path, default=ROOT / "build/halogrid")
     parser.add_argument("--mpiexec", default="mpirun")
     parser.add_argument("--delay-ms", type=float, default=1, help="of the link, one way")
@@ -107,7 +123,7 @@ def main() -> None:
     options.program = options.program.resolve()
     link = Link(1e-3 * options.delay_ms, 1e6 * options.mb_per_s)
     try:
-        (compare_model if options.experiment == "model" else compare_rails)(options, link)
+        EXPERIMENTS[options.experiment](options, link)
     except NotAllowedError as reason:
         sys.exit(f"cannot make two hosts: {reason}")
 

@@ -3,6 +3,7 @@
 #include "multigrid/multigrid.h"
 
 #include "core/timers.h"
+#include "multigrid/gathering.h"
 #include "multigrid/setup/setup.h"
 #include "multigrid/setup/stored_vectors.h"
 
@@ -135,7 +136,9 @@ static bool is_in_16_bits(const hg_multigrid *m) {
 static hg_status leave_16_bits(hg_multigrid *m) {
     hg_multigrid_plan plan = m->hierarchy.plan;
     hg_widen_cycle(&plan, !m->solver->options.recovers_by_cg);
-    return set_up_again(m, &plan, m->is_set_up);
+    HG_TRY(set_up_again(m, &plan, m->hierarchy.has_vectors));
+    m->improvement.takes_single_rounds = true; /* the vectors are good already, and rounds dear */
+    return HG_OK;
 }
 
 static hg_status improve(hg_multigrid *m, hg_due_rounds due) {
@@ -287,6 +290,9 @@ hg_status hg_multigrid_method(hg_solver *solver, const hg_spectrum *spectrum) {
         solver->method = &m->base;
     }
     HG_TRY(hg_agree(solver->residual.geometry->comm, allocated));
+    if (solver->options.measures_gathering)
+        HG_TRY(hg_gather_by_measurement(solver->residual.geometry->comm, solver->options.columns,
+                                        &solver->options.plan));
     hg_multigrid_plan plan = solver->options.plan;
     if (solver->options.columns < WIDE_BATCH)
         hg_shrink_rounds(&plan);

@@ -9,10 +9,11 @@ enum { DEFAULT_VECTORS = 24, FINE_BLOCK = 4, COARSE_BLOCK = 2 };
 
 enum { SHORT_RESTART = 4, RESTART = 6, HALF_RESTART = 8, LONG_RESTART = 12, LONGEST_SMOOTHER = 8 };
 
-enum { FEW_INVERSION_COLUMNS = 8 };
+/* A third level that has a fourth below it is small, and is repeated by every rank. It gets the
+ * loose tolerance until the field has proved to be hard. */
+static const double COARSEST_TOLERANCE = 0.1, COARSE_TOLERANCE = 0.15, LOOSE_TOLERANCE = 0.3;
 
-/* The most sites to hold whole on every rank when the ranks' own parts cannot be coarsened. */
-enum { MAX_GATHERED_SITES = 8192 };
+enum { FEW_INVERSION_COLUMNS = 8 };
 
 typedef struct {
     int dense_unknowns; /* above this, inverting costs more than it saves */
@@ -27,7 +28,7 @@ static int64_t reduced_unknowns(const hg_level_plan *level) {
     return hg_volume(size) / hg_count_parities(size) * level->components;
 }
 
-static void hold_whole(hg_grid *grid) {
+void hg_hold_whole(hg_grid *grid) {
     for (int axis = 0; axis < 4; axis++) {
         grid->ranks[axis] = 1;
         grid->local[axis] = grid->global[axis];
@@ -64,10 +65,10 @@ static bool divides(const int block[4], const int extents[4]) {
 static hg_status set_block(hg_context *context, int index, const int wanted[4], int target,
                            hg_level_plan *level, int counts[4]) {
     hg_grid *grid = &level->grid;
-    const bool may_gather = index > 0 && hg_volume(grid->global) <= MAX_GATHERED_SITES;
+    const bool may_gather = index > 0 && hg_volume(grid->global) <= HG_MAX_GATHERED_SITES;
     if (wanted[0] == 0) {
         if (may_gather && hg_volume(grid->local) < 16)
-            hold_whole(grid);
+            hg_hold_whole(grid);
         for (int axis = 0; axis < 4; axis++) {
             counts[axis] = choose_count(grid->local[axis], grid->ranks[axis], target);
             level->block[axis] =
@@ -76,7 +77,7 @@ static hg_status set_block(hg_context *context, int index, const int wanted[4], 
         return HG_OK;
     }
     if (may_gather && !divides(wanted, grid->local))
-        hold_whole(grid);
+        hg_hold_whole(grid);
     if (!divides(wanted, grid->local))
         return hg_fail(context, HG_BAD_INPUT,
                        "multigrid.block: %d %d %d %d does not divide %dx%dx%dx%d, the extents of "
@@ -117,7 +118,7 @@ static hg_level_plan coarsen(const hg_level_plan *fine, const int counts[4],
     }
     if (hg_volume(coarse.grid.global) <= limits->whole_sites ||
         reduced_unknowns(&coarse) <= limits->dense_unknowns)
-        hold_whole(&coarse.grid);
+        hg_hold_whole(&coarse.grid);
     return coarse;
 }
 
@@ -158,7 +159,9 @@ static void choose_cycle(hg_multigrid_plan *plan, bool on_gpu, const device_limi
         level->smoothing_steps = i > 0 ? 3 : level->vectors < 16 ? 6 : 4;
         level->dense = coarsest && reduced_unknowns(level) <= limits->dense_unknowns;
         level->max_steps = coarsest ? 100 : 8;
-        level->tolerance = coarsest ? 0.1 : 0.15;
+        level->tolerance = coarsest ? COARSEST_TOLERANCE
+                           : i < 2  ? COARSE_TOLERANCE
+                                    : LOOSE_TOLERANCE;
     }
 }
 
@@ -238,8 +241,10 @@ void hg_harden_plan(hg_multigrid_plan *plan, bool may_grow) {
     plan->narrows_links = false;
     if (may_grow)
         plan->restart = HG_MAX(plan->restart, LONG_RESTART);
-    for (int i = 1; i < plan->levels - 1; i++)
+    for (int i = 1; i < plan->levels - 1; i++) {
         plan->level[i].rounds = 1;
+        plan->level[i].tolerance = fmin(plan->level[i].tolerance, COARSE_TOLERANCE);
+    }
 }
 
 void hg_shrink_rounds(hg_multigrid_plan *plan) {
@@ -263,7 +268,7 @@ void hg_make_plan_safe(hg_multigrid_plan *plan) {
     plan->restart = HG_GCR_MAX_STEPS;
     for (int i = 1; i < plan->levels; i++) {
         plan->level[i].max_steps *= 2;
-        plan->level[i].tolerance /= 2;
+        plan->level[i].tolerance = fmin(plan->level[i].tolerance, COARSE_TOLERANCE) / 2;
     }
 }
 

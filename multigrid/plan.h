@@ -6,6 +6,9 @@
 
 enum { HG_MAX_LEVELS = 4, HG_MAX_VECTORS = 64 };
 
+/* The largest level that every rank may hold whole. */
+enum { HG_MAX_GATHERED_SITES = 8192 };
+
 /* What the user fixed. A 0 leaves that choice to the plan. */
 typedef struct {
     int levels;
@@ -51,6 +54,9 @@ typedef struct {
 /* A request that cannot be met is HG_BAD_INPUT. */
 hg_status hg_plan_multigrid(hg_context *context, const hg_grid *grid, bool on_gpu,
                             const hg_multigrid_request *request, hg_multigrid_plan *plan);
+
+/* Turns a rank's part of a level into the whole level. */
+void hg_hold_whole(hg_grid *grid);
 
 /* For a field on which the outer GCR needs single precision. It takes a little more memory. */
 void hg_widen_plan(hg_multigrid_plan *plan);

@@ -8,7 +8,8 @@ hg_status hg_plan_solver(hg_context *context, const hg_grid *grid, bool on_gpu,
     *options = (hg_solver_options){.method = request->method,
                                    .columns = request->columns,
                                    .seed = request->seed,
-                                   .propagators = request->propagators};
+                                   .propagators = request->propagators,
+                                   .measures_gathering = request->measures_gathering};
     if (request->method != HG_MULTIGRID && request->method != HG_AUTO_METHOD)
         return HG_OK;
     return hg_plan_multigrid(context, grid, on_gpu, &request->multigrid, &options->plan);

@@ -11,6 +11,7 @@ typedef struct {
     uint64_t seed;
     double propagators; /* the work ahead, in sets of 12 columns; 0 if it is not known */
     hg_multigrid_request multigrid;
+    bool measures_gathering;
 } hg_solver_request;
 
 /* Chooses all but what depends on memory. A request that cannot be met is HG_BAD_INPUT. */

@@ -23,10 +23,11 @@ typedef struct {
     hg_solver_method method;
     int columns; /* solved together */
     uint64_t seed;
-    double propagators;     /* the work ahead, in sets of 12 columns; 0 if it is not known */
-    hg_multigrid_plan plan; /* for HG_MULTIGRID and HG_AUTO_METHOD */
-    bool recovers_by_cg;    /* in single precision, since no safer method would fit in memory */
-    hg_vector_store stored; /* optional: multigrid reads its vectors from here, and seeks none */
+    double propagators;      /* the work ahead, in sets of 12 columns; 0 if it is not known */
+    hg_multigrid_plan plan;  /* for HG_MULTIGRID and HG_AUTO_METHOD */
+    bool recovers_by_cg;     /* in single precision, since no safer method would fit in memory */
+    hg_vector_store stored;  /* optional: multigrid reads its vectors from here, and seeks none */
+    bool measures_gathering; /* see multigrid/gathering.h */
 } hg_solver_options;
 
 /* hg_solve_goal's slice_tolerance that follows from its tolerance. It lets a solution pass whose

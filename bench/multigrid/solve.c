@@ -1,6 +1,7 @@
 /* Times the setup and the 12 solves of a point source, once per argument. An argument is `default`,
  * or a list such as kappa=0.1342,method=1 of the settings in apply_settings. */
 #include "bench/multigrid/driver.h"
+#include "core/device/spares.h"
 #include "core/timers.h"
 #include "lattice/measure/source.h"
 #include "multigrid/solver.h"
@@ -44,7 +45,8 @@ static hg_status apply_settings(bench *b, const char *text, hg_solver_options *o
     *options = (hg_solver_options){
         .method = (hg_solver_method)setting(&s, "method", -1, HG_MULTIGRID), /* see solver.h */
         .columns = (int)setting(&s, "columns", -1, 12),
-        .seed = (uint64_t)b->seed};
+        .seed = (uint64_t)b->seed,
+        .measures_gathering = setting(&s, "gather", -1, 0) != 0};
     options->propagators = setting(&s, "propagators", -1, options->columns / 12.0);
     *goal = (hg_solve_goal){.tolerance = 1e-10,
                             .max_iterations = (int)setting(&s, "limit", -1, 10000),
@@ -98,6 +100,8 @@ static hg_status time_solver(bench *b, const char *text, hg_solver *solver) {
     const hg_field shape =
         hg_field_shape(&b->geometry, HG_SPINOR_COMPONENTS, options.columns, HG_DOUBLE);
     hg_timers_clear(context);
+    hg_keep_spares(context, false); /* each case starts as the program does */
+    hg_keep_spares(context, true);
     context->device.peak_bytes = 0;
     double times[4] = {0};
     HG_TRY(read_clock(b, &times[0]));

@@ -165,7 +165,7 @@ static hg_status build_tables(hg_geometry *g, hg_pool *scratch) {
     HG_TRY(HG_ALLOCATE(&g->pool, HG_HOST, g->index, volume));
     for (int p = 0; p < 2; p++) {
         HG_TRY(HG_ALLOCATE(scratch, HG_HOST, t.lexical[p], most));
-        HG_TRY(HG_ALLOCATE(scratch, HG_PINNED, t.neighbours[p], most * HG_DIRECTIONS));
+        HG_TRY(HG_ALLOCATE(scratch, HG_HOST, t.neighbours[p], most * HG_DIRECTIONS));
         HG_TRY(HG_ALLOCATE(scratch, HG_HOST, t.send_sites[p], surface));
     }
 

@@ -21,29 +21,31 @@ static hg_stencil_shape candidate(hg_stencil_shape shape, int number) {
     return shape;
 }
 
-/* The slowest rank's time, so that all choose alike. */
-static hg_status time_hop(hg_coarse *coarse, const hg_hop *hop, double *seconds) {
+hg_status hg_time_coarse_hop(hg_coarse *coarse, hg_field out, hg_field scratch, double *seconds) {
     const hg_geometry *geometry = coarse->base.geometry;
+    const hg_hop hop = {
+        .out = out, .in = hg_with_parity(scratch, hg_opposite(geometry, 0)), .beta = 1};
+    HG_TRY(hg_field_zero(hop.in));
     double start = 0;
     for (int i = 0; i <= REPEATS; i++) {
         if (i == 1) {
             HG_TRY(hg_synchronize(geometry->context));
             start = hg_now();
         }
-        HG_TRY(coarse->base.hop(&coarse->base, hop));
+        HG_TRY(coarse->base.hop(&coarse->base, &hop));
     }
     HG_TRY(hg_synchronize(geometry->context));
-    *seconds = hg_now() - start;
+    *seconds = (hg_now() - start) / REPEATS;
     return hg_allreduce(geometry->comm, seconds, 1, MPI_DOUBLE, MPI_MAX);
 }
 
-static hg_status find_fastest(hg_coarse *coarse, const hg_hop *hop, int candidates, int *best) {
+static hg_status find_fastest(hg_coarse *coarse, hg_field out, hg_field scratch, int candidates,
+                              int *best) {
     double least = INFINITY;
-    HG_TRY(hg_field_zero(hop->in));
     for (int number = 0; number < candidates; number++) {
         double seconds = 0;
         coarse->hop_shape = candidate(coarse->hop_shape, number);
-        HG_TRY(time_hop(coarse, hop, &seconds));
+        HG_TRY(hg_time_coarse_hop(coarse, out, scratch, &seconds));
         if (seconds < least) {
             least = seconds;
             *best = number;
@@ -69,9 +71,7 @@ hg_status hg_tune_coarse_hop(hg_coarse *coarse, hg_field out, hg_field scratch) 
         hg_tuning_load(geometry->context, key, &best, 1);
     HG_TRY(hg_broadcast(comm, &best, sizeof best, 0));
     if (best < 0 || best >= candidates) {
-        const hg_hop hop = {
-            .out = out, .in = hg_with_parity(scratch, hg_opposite(geometry, 0)), .beta = 1};
-        HG_TRY(find_fastest(coarse, &hop, candidates, &best));
+        HG_TRY(find_fastest(coarse, out, scratch, candidates, &best));
         if (comm->rank == 0)
             hg_tuning_store(geometry->context, key, &best, 1);
     }

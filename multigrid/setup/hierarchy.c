@@ -86,10 +86,12 @@ static hg_status multiply_basis(hg_pool *pool, hg_hierarchy *h, int index, hg_fi
     const hg_field basis[2] = {level->basis, hg_with_parity(work[1], 1)};
     if (parities == 2)
         HG_TRY(op->hop(op, &(hg_hop){.out = vectors[1], .in = even, .beta = 1}));
+    h->has_vectors &= index > 0;
     HG_TIMED(context, "orthonormalize",
              hg_orthonormalize(&level->aggregates, h->plan.level[index].vectors, vectors, basis,
                                work[2]));
     HG_TRY(hg_restrict_parities(&level->aggregates, basis, level->coordinates, vectors, parities));
+    h->has_vectors = true;
     HG_TIMED(context, "galerkin",
              multiply_out(pool, level, index, basis, (hg_field[]){even, work[2]}));
     return HG_OK;

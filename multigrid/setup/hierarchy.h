@@ -31,6 +31,7 @@ typedef struct {
     uint64_t seed;
     double twisted_mass; /* of the fine operator */
     bool may_stop;       /* the setup may end with HG_STOPPED, after which it is of no use */
+    bool has_vectors;    /* on the fine level; a setup that fails may leave the ones before */
     hg_level level[HG_MAX_LEVELS];
 } hg_hierarchy;
 

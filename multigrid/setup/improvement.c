@@ -57,7 +57,8 @@ int hg_rounds_that_pay(hg_improvement *improvement, double digits_ahead) {
     const double saving = EXPECTED_GAIN * (pace - improvement->best_pace) * digits_ahead;
     if (saving <= improvement->round_cost || improvement->rounds >= HG_MAX_IMPROVEMENTS)
         return 0;
-    const int rounds = pace > STALLED_PACE && saving > 2 * improvement->round_cost ? 2 : 1;
+    const bool is_stalled = pace > STALLED_PACE && saving > 2 * improvement->round_cost;
+    const int rounds = is_stalled && !improvement->takes_single_rounds ? 2 : 1;
     improvement->rounds += rounds;
     improvement->pace_before = pace;
     forget_pace(improvement, SETTLING);

@@ -17,6 +17,7 @@ typedef struct {
     double best_pace;
     double pace_before; /* of the last round, until its gain is known; otherwise 0 */
     int rounds;
+    bool takes_single_rounds; /* even where the solve has stalled */
     bool has_backfired; /* the last round left the solve stalled, or slow and slower than before */
 
     int unsettled; /* coming iterations that say nothing about the pace */

@@ -7,6 +7,7 @@
 typedef struct {
     int transport; /* hg_transport_kind */
     const char *rails;
+    bool measure_gathering;
 } hg_comm_keys;
 
 #endif

@@ -88,7 +88,8 @@ static hg_status find_solver(const hg_job *job, hg_propagator_plan *plan, hg_qua
                                                [HG_CONFIG_CG] = HG_CG};
     hg_solver_request wanted = {.method = METHODS[quark->section->solver.method],
                                 .columns = quark->section->solver.batch,
-                                .seed = job->config->run.seed};
+                                .seed = job->config->run.seed,
+                                .measures_gathering = job->config->comm.measure_gathering};
     HG_TRY(request_multigrid(job, &wanted.multigrid));
     hg_solver_plan *solver = plan->solvers;
     while (solver < plan->solvers + plan->solver_count && !can_share(solver, quark, &wanted))

@@ -60,7 +60,7 @@ static hg_status set_up(hg_job *job, hg_step *step) {
     const double start = hg_now();
     HG_TRY(hg_solver_create(action, &options, solver));
     if (solver->in_use == HG_MULTIGRID) {
-        hg_log_plan(context, &options.plan);
+        hg_log_plan(context, &solver->options.plan);
         hg_log(context, "multigrid setup: %.3f s", hg_now() - start);
     }
     return HG_OK;
