@@ -14,7 +14,7 @@ static hg_status check_memory(const hg_comm *world, const hg_grid *grid, hg_gaug
     hg_gauge gauge = {0};
     hg_status status = hg_gauge_create(&pretended, grid, &gauge);
     if (status == HG_OK)
-        status = hg_load_gauge(&file, &gauge);
+        status = hg_load_gauge(&file, &gauge, NULL);
     hg_gauge_destroy(&gauge);
     const size_t needed = counter.device.joint_peak_bytes;
     hg_context_destroy(&counter);
@@ -31,8 +31,7 @@ static hg_status measure(const hg_comm *world, hg_gauge_file *file, hg_gauge *ga
     HG_TRY(hg_grid_create(world->context, file->size, NULL, world->size, world->rank, &grid));
     HG_TRY(hg_agree(world, check_memory(world, &grid, *file)));
     HG_TRY(hg_gauge_create(world, &grid, gauge));
-    HG_TRY(hg_load_gauge(file, gauge));
-    return hg_gauge_measure(gauge, &found->plaquette, &found->link_trace);
+    return hg_load_gauge(file, gauge, found);
 }
 
 static hg_status take_setting(hg_pool *pool, const char *setting, hg_config *config) {

@@ -4,6 +4,7 @@
 #include "app/run/rehearsal.h"
 #include "app/run/stop.h"
 #include "core/device/device.h"
+#include "core/device/spares.h"
 #include "io/text/ini.h"
 
 #include <string.h>
@@ -26,6 +27,7 @@ static hg_status take_device(hg_session *session, hg_config *config, size_t *mem
     int sharers = 1;
     HG_TRY(hg_comm_bind_device(world, (hg_device_choice)config->run.device, &sharers));
     hg_config_chose(config, &config->run.device, "%s", context->device.is_gpu ? "gpu" : "cpu");
+    hg_keep_spares(context, true);
     size_t free_bytes = 0;
     HG_TRY(hg_agree(world, hg_device_free_bytes(context, &free_bytes)));
     uint64_t share = free_bytes / (size_t)sharers;

@@ -7,6 +7,7 @@
 #include "core/timers.h"
 
 #include <math.h>
+#include <omp.h>
 #include <string.h>
 
 /* A finished result is skipped even if the check fails, as when its input has been archived. */
@@ -26,6 +27,13 @@ static hg_status check_unless_finished(const hg_comm *comm, hg_job *job) {
     return hg_fail(job->context, checked, "%s", complaint.error);
 }
 
+/* The digests of this result's input and of the next take a core each. OpenMP's threads spin at
+ * their barriers, so one thread more than there are cores makes a read twice as slow. */
+static int threads_for_task(const hg_team *team, const hg_job *job) {
+    const int threads = team->session->threads;
+    return job->on_gpu ? threads - HG_MIN(2, threads / 4) : threads;
+}
+
 static hg_status run_task(hg_team *team, hg_job *job, const char *heading) {
     hg_context *context = job->context;
     if (heading)
@@ -38,8 +46,10 @@ static hg_status run_task(hg_team *team, hg_job *job, const char *heading) {
     /* The first timer allocates for all. */
     HG_TRY(
         hg_agree(&team->comm, hg_timer_add(context, "startup", 1, hg_now() - team->timed_until)));
+    omp_set_num_threads(threads_for_task(team, job));
     const hg_status status =
         hg_session_agree(team->session, hg_tasks[job->config->run.task]->run(job));
+    omp_set_num_threads(team->session->threads);
     team->timed_until = hg_now();
     return status;
 }

@@ -16,8 +16,8 @@ struct hg_gauge_ahead {
 
     hg_context gpu; /* with a stream of its own, once a GPU was given */
     hg_pool gpu_pool;
-    hg_complex *gpu_links;
-    size_t gpu_bytes;
+    hg_complex *gpu_links, *pinned_piece;
+    size_t gpu_bytes, piece_bytes;
 
     char path[PATH_MAX];
     hg_file_identity identity;
@@ -58,20 +58,7 @@ static hg_status go_on_unless_cancelled(void *owner, int64_t first, int64_t site
     return ((hg_gauge_ahead *)owner)->is_cancelled ? HG_STOPPED : HG_OK;
 }
 
-/* In small pieces, so that the copies of the job in hand never wait for long. */
-static hg_status upload(hg_gauge_ahead *ahead) {
-    enum { PIECE_BYTES = 1 << 22 };
-    if (!hg_gpu_make_current(ahead->gpu.device.index))
-        return HG_SYSTEM;
-    for (size_t done = 0; done < ahead->bytes && !ahead->is_cancelled; done += PIECE_BYTES)
-        HG_TRY(hg_copy_and_wait(&ahead->gpu, (char *)ahead->gpu_links + done,
-                                (char *)ahead->links + done,
-                                HG_MIN(ahead->bytes - done, PIECE_BYTES)));
-    ahead->brick.uploaded = ahead->gpu_links;
-    return HG_OK;
-}
-
-static hg_status read_brick(hg_gauge_ahead *ahead) {
+static hg_status read_to_host(hg_gauge_ahead *ahead) {
     const size_t bytes = hg_gauge_ahead_bytes(&ahead->brick.grid);
     if (ahead->bytes != bytes) {
         hg_pool_release(&ahead->pool);
@@ -81,14 +68,32 @@ static hg_status read_brick(hg_gauge_ahead *ahead) {
         ahead->bytes = bytes;
     }
     ahead->brick.whole = ahead->links;
+    ahead->brick.sink = (hg_link_mover){go_on_unless_cancelled, ahead};
+    return hg_read_brick(&ahead->context, &ahead->brick);
+}
+
+static hg_status upload_piece(void *owner, int64_t first, int64_t sites, hg_complex *links) {
+    hg_gauge_ahead *ahead = owner;
+    if (ahead->is_cancelled)
+        return HG_STOPPED;
+    return hg_copy_and_wait(&ahead->gpu, ahead->gpu_links + first * HG_COMPLEX_PER_SITE, links,
+                            (size_t)sites * HG_COMPLEX_PER_SITE * sizeof *links);
+}
+
+static hg_status read_to_gpu(hg_gauge_ahead *ahead) {
+    if (!hg_gpu_make_current(ahead->gpu.device.index))
+        return HG_SYSTEM;
+    ahead->brick.piece = ahead->pinned_piece;
+    ahead->brick.sink = (hg_link_mover){upload_piece, ahead};
     HG_TRY(hg_read_brick(&ahead->context, &ahead->brick));
-    return ahead->gpu_bytes == bytes ? upload(ahead) : HG_OK;
+    ahead->brick.whole = ahead->gpu_links;
+    return HG_OK;
 }
 
 static void *run_thread(void *argument) {
     hg_gauge_ahead *ahead = argument;
     omp_set_num_threads(ahead->threads);
-    ahead->status = read_brick(ahead);
+    ahead->status = ahead->gpu_bytes ? read_to_gpu(ahead) : read_to_host(ahead);
     return NULL;
 }
 
@@ -101,44 +106,57 @@ static bool end_thread(hg_gauge_ahead *ahead, bool cancels) {
     return pthread_join(ahead->thread, NULL) == 0 && !cancels && ahead->status == HG_OK;
 }
 
+static void free_gpu_room(hg_gauge_ahead *ahead) {
+    hg_pool_release(&ahead->gpu_pool);
+    ahead->gpu_bytes = 0;
+}
+
 void hg_gauge_ahead_destroy(hg_gauge_ahead *ahead) {
     if (!ahead)
         return;
     end_thread(ahead, true);
     hg_pool_release(&ahead->pool);
-    hg_pool_release(&ahead->gpu_pool);
+    free_gpu_room(ahead);
     hg_context_destroy(&ahead->gpu);
     free(ahead);
 }
 
-/* On the caller's thread, since another's allocation could spoil the capture of a graph. After a
- * failure the links simply stay on the host. */
-static void make_room_on_gpu(hg_gauge_ahead *ahead, const hg_device *gpu, size_t bytes) {
-    if (ahead->gpu_bytes == bytes)
-        return;
-    hg_pool_release(&ahead->gpu_pool);
-    ahead->gpu_bytes = 0;
-    if (bytes > 0 &&
-        (ahead->gpu.device.stream || hg_device_use_gpu(&ahead->gpu, gpu->index) == HG_OK) &&
-        hg_pool_allocate(&ahead->gpu_pool, HG_DEVICE, bytes, 1, (void *)&ahead->gpu_links) == HG_OK)
-        ahead->gpu_bytes = bytes;
+/* On the caller's thread, since another's allocation could spoil the capture of a graph. */
+static hg_status make_room_on_gpu(hg_gauge_ahead *ahead, const hg_device *gpu,
+                                  const hg_gauge_file *file, const hg_grid *grid) {
+    const size_t bytes = hg_gauge_ahead_bytes(grid);
+    const size_t piece_bytes =
+        (size_t)hg_largest_piece_sites(file, grid) * HG_COMPLEX_PER_SITE * sizeof(hg_complex);
+    if (ahead->gpu_bytes == bytes && ahead->piece_bytes == piece_bytes)
+        return HG_OK;
+    free_gpu_room(ahead);
+    hg_pool *pool = &ahead->gpu_pool;
+    if (!ahead->gpu.device.stream)
+        HG_TRY(hg_device_use_gpu(&ahead->gpu, gpu->index));
+    HG_TRY(hg_pool_allocate(pool, HG_PINNED, piece_bytes, 1, (void *)&ahead->pinned_piece));
+    HG_TRY(hg_pool_allocate(pool, HG_DEVICE, bytes, 1, (void *)&ahead->gpu_links));
+    ahead->gpu_bytes = bytes;
+    ahead->piece_bytes = piece_bytes;
+    return HG_OK;
 }
 
 void hg_gauge_ahead_start(hg_gauge_ahead *ahead, const hg_gauge_file *file, const hg_grid *grid,
-                          hg_ahead_options options) {
+                          int threads, const hg_device *gpu) {
     if (!ahead)
         return;
     end_thread(ahead, true);
     if (!hg_can_read_ahead(file) || memcmp(grid->global, file->size, sizeof file->size) != 0 ||
-        !(options.is_needed_soon ? hg_stamp_file : hg_stamp_settled_file)(file->path,
-                                                                          &ahead->identity))
+        !hg_stamp_settled_file(file->path, &ahead->identity))
         return;
-    make_room_on_gpu(ahead, options.upload_to, options.upload_to ? hg_gauge_ahead_bytes(grid) : 0);
+    if (!gpu)
+        free_gpu_room(ahead);
+    else if (make_room_on_gpu(ahead, gpu, file, grid) != HG_OK)
+        return;
     snprintf(ahead->path, sizeof ahead->path, "%s", file->path);
     ahead->file = *file;
     ahead->file.path = ahead->path;
-    ahead->brick = (hg_brick_reading){&ahead->file, *grid, .sink = {go_on_unless_cancelled, ahead}};
-    ahead->threads = options.threads;
+    ahead->brick = (hg_brick_reading){.file = &ahead->file, .grid = *grid};
+    ahead->threads = threads;
     ahead->is_cancelled = false;
     ahead->has_thread = pthread_create(&ahead->thread, NULL, run_thread, ahead) == 0;
 }

@@ -9,22 +9,17 @@
 /* False for the formats that go through HDF5 or NumPy's reader, which only one thread may use. */
 bool hg_can_read_ahead(const hg_gauge_file *file);
 
-/* The host memory that it holds from its first start until it is destroyed, and the GPU memory
- * if it uploads. */
+/* The memory that it holds from its first start until it is destroyed. */
 size_t hg_gauge_ahead_bytes(const hg_grid *grid);
 
 /* NULL if memory is short. The other calls accept that. */
 hg_gauge_ahead *hg_gauge_ahead_create(void);
 void hg_gauge_ahead_destroy(hg_gauge_ahead *ahead);
 
-typedef struct {
-    int threads;
-    bool is_needed_soon;        /* the file may then be one that has changed just now */
-    const hg_device *upload_to; /* a GPU, the same at each start; or NULL */
-} hg_ahead_options;
-
-/* Drops what was read before, and starts on a probed file. It does nothing where it cannot. */
+/* Drops what was read before, and starts on a probed file with so many threads. The links go to
+ * `gpu`, which is the same at each start, or if that is NULL to the host. It does nothing where it
+ * cannot, as for a file that has changed just now. */
 void hg_gauge_ahead_start(hg_gauge_ahead *ahead, const hg_gauge_file *file, const hg_grid *grid,
-                          hg_ahead_options options);
+                          int threads, const hg_device *gpu);
 
 #endif

@@ -147,17 +147,20 @@ typedef struct {
     hg_gauge_file *file;
     hg_grid grid;
     hg_link_mover sink;
-    hg_complex *whole;    /* room for the brick, in which the pieces stay; or NULL */
-    hg_complex *uploaded; /* a copy of that on the GPU, or NULL */
+    hg_complex *whole; /* room for the brick, in which the pieces stay; or NULL */
+    hg_complex *piece; /* without that, room for the largest piece; or NULL */
 
     hg_link_tally tally; /* these two start as zeros */
     uint32_t sums[2];
 } hg_brick_reading;
 
+int64_t hg_largest_piece_sites(const hg_gauge_file *file, const hg_grid *grid);
+
 hg_status hg_read_brick(hg_context *context, hg_brick_reading *brick);
 
-/* Waits for `ahead`, which may be NULL, and gives its brick if that is of this file, unchanged, and
- * of this grid. Otherwise, and if its reading failed, the result is NULL. */
+/* Waits for `ahead`, which may be NULL, and gives its brick, whose `whole` may lie on the GPU, if
+ * that is of this file, unchanged, and of this grid. Otherwise, and if its reading failed, the
+ * result is NULL. */
 const hg_brick_reading *hg_finish_gauge_ahead(hg_gauge_ahead *ahead, const hg_gauge_file *file,
                                               const hg_grid *grid);
 

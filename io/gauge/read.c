@@ -24,7 +24,7 @@ static hg_status read_runs(hg_gauge_reader *reader, const hg_grid *piece, hg_com
         hg_context_init(&own, NULL);
         hg_status status = HG_OK;
         uint32_t part[2] = {0, 0};
-#pragma omp for schedule(static)
+#pragma omp for schedule(dynamic)
         for (int64_t index = 0; index < runs; index++) {
             const hg_site_run run = hg_run_at(piece, index);
             unsigned char *bytes =
@@ -62,19 +62,27 @@ static hg_status read_piece(hg_gauge_reader *reader, const hg_grid *piece, hg_co
     }
 }
 
+static bool has_z_fastest(const hg_gauge_file *file) {
+    return file->format == HG_GAUGE_OPENQCD || file->format == HG_GAUGE_HIREP;
+}
+
+int64_t hg_largest_piece_sites(const hg_gauge_file *file, const hg_grid *grid) {
+    const hg_h5_pieces pieces = hg_cut_brick(grid, has_z_fastest(file));
+    int64_t first = 0;
+    const hg_grid largest = hg_brick_piece(grid, &pieces, 0, &first);
+    return hg_volume(largest.local);
+}
+
 /* It reads on after a broken link, since a wrong checksum is the better diagnosis. */
 static hg_status read_pieces(hg_pool *pool, hg_gauge_reader *reader, hg_brick_reading *brick) {
     const hg_grid *grid = &brick->grid;
     hg_gauge_file *file = brick->file;
-    const bool has_z_fastest = file->format == HG_GAUGE_OPENQCD || file->format == HG_GAUGE_HIREP;
-    const hg_h5_pieces pieces = hg_cut_brick(grid, has_z_fastest);
-    int64_t first = 0;
-    const hg_grid largest = hg_brick_piece(grid, &pieces, 0, &first);
-    const int64_t sites = hg_volume(largest.local);
-    hg_complex *links = NULL;
-    if (!brick->whole)
+    const hg_h5_pieces pieces = hg_cut_brick(grid, has_z_fastest(file));
+    const int64_t sites = hg_largest_piece_sites(file, grid);
+    hg_complex *links = brick->piece;
+    if (!brick->whole && !links)
         HG_TRY(HG_ALLOCATE(pool, HG_PINNED, links, sites * HG_COMPLEX_PER_SITE));
-    HG_TRY(hg_pool_allocate(pool, HG_HOST, has_z_fastest ? grid->global[2] : sites,
+    HG_TRY(hg_pool_allocate(pool, HG_HOST, has_z_fastest(file) ? grid->global[2] : sites,
                             HG_COMPLEX_PER_SITE * sizeof *links, (void *)&reader->scratch));
     if (hg_only_counts(pool->context))
         return brick->sink.move(brick->sink.owner, 0, sites, links);
@@ -82,6 +90,7 @@ static hg_status read_pieces(hg_pool *pool, hg_gauge_reader *reader, hg_brick_re
     if (!reader->stream)
         return hg_fail(pool->context, HG_BAD_INPUT, "cannot open it: %s", strerror(errno));
     for (int64_t index = 0; index < pieces.count; index++) {
+        int64_t first = 0;
         const hg_grid piece = hg_brick_piece(grid, &pieces, index, &first);
         if (brick->whole)
             links = brick->whole + first * HG_COMPLEX_PER_SITE;
@@ -114,9 +123,9 @@ static hg_status obtain_brick(hg_context *context, hg_brick_reading *brick) {
     brick->tally = ready->tally;
     memcpy(brick->sums, ready->sums, sizeof brick->sums);
     file->has_open_boundary = ready->file->has_open_boundary;
-    return brick->tally.has_broken
-               ? HG_OK
-               : brick->sink.move(brick->sink.owner, 0, hg_volume(brick->grid.local), ready->whole);
+    if (brick->tally.has_broken)
+        return HG_OK;
+    return brick->sink.move(brick->sink.owner, 0, hg_volume(brick->grid.local), ready->whole);
 }
 
 static hg_status read_and_check(const hg_comm *comm, const hg_grid *grid, hg_gauge_file *file,

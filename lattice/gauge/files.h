@@ -7,8 +7,9 @@
 #include "io/gauge/file.h"
 #include "lattice/gauge/gauge.h"
 
-/* Reads a probed file into `gauge`, and verifies it, plaquette included, as file->verify says. */
-hg_status hg_load_gauge(hg_gauge_file *file, hg_gauge *gauge);
+/* Reads a probed file into `gauge`, and verifies it, plaquette included, as file->verify says.
+ * `measured` gets the plaquette and the link trace, unless it is NULL. */
+hg_status hg_load_gauge(hg_gauge_file *file, hg_gauge *gauge, hg_gauge_notes *measured);
 
 /* As hg_gauge_file_write does. `notes` must have the field's plaquette and link trace. */
 hg_status hg_save_gauge(const hg_gauge *gauge, const char *path, hg_gauge_format format,

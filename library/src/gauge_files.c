@@ -55,7 +55,7 @@ static hg_status load(hg_gauge *field, void *user) {
     HG_TRY(hg_check_same(comm, "the gauge file", kind, HG_COUNT_OF(kind)));
     HG_TRY(hg_make_grid(given->context, file.size, o.ranks, &grid));
     HG_TRY(hg_gauge_create(comm, &grid, field));
-    return hg_load_gauge(&file, field);
+    return hg_load_gauge(&file, field, NULL);
 }
 
 halogrid_status halogrid_gauge_load(halogrid_context *context, const char *path,

@@ -127,6 +127,8 @@ class Faults(Case):
             return self.execute(command(*words, ranks=2, program=INJECTED), 4, fault)
 
         occasions = {"propagator": 15, "gauge": 3, "fft": 6, "poisson": 6, "batched": 2}
+        if DEVICE == "gpu":  # past the opening of CUDA IPC, which would only fall back
+            occasions["gauge"] = 7
         with ThreadPoolExecutor(len(TASKS)) as threads:
             runs = {
                 task: threads.submit(run, task, occasions.get(task, 3), number % 2)

@@ -102,7 +102,7 @@ static void a_file_that_changes_after_it_was_read_ahead_is_read_again(void **sta
     assert_int_equal(usleep(2100000), 0); /* until the file has settled */
     assert_ok(context, hg_gauge_file_probe(context, path.text, NULL, &file));
     hg_gauge_ahead *ahead = hg_gauge_ahead_create();
-    hg_gauge_ahead_start(ahead, &file, &grid, (hg_ahead_options){.threads = 2});
+    hg_gauge_ahead_start(ahead, &file, &grid, 2, NULL);
     assert_int_equal(usleep(200000), 0);
 
     assert_ok(context,

@@ -83,7 +83,7 @@ static hg_status load_saved(hg_job *job, int id, hg_gauge *gauge) {
     HG_TRY(hg_agree(job->comm, hg_fill_id(&job->pool, job->ensemble->gauge.save, id, &path)));
     HG_TRY(hg_agree(job->comm, hg_gauge_file_probe(job->context, path, gauge->grid.global, &file)));
     hg_log(job->context, "continuing the chain from %s", path);
-    const hg_status status = hg_load_gauge(&file, gauge);
+    const hg_status status = hg_load_gauge(&file, gauge, NULL);
     if (status != HG_BAD_INPUT)
         return status;
     return hg_fail_within(job->context, status, "remove the saved field to have it made again");

@@ -11,13 +11,10 @@ typedef struct {
     hg_gauge_file file;     /* probed, if the config names one */
     double saved_plaquette; /* of this field in gauge.save from an earlier run, or NAN */
     bool reads_ahead;       /* the next configuration, during this one */
-    bool uploads_ahead;     /* and copies it to the GPU */
+    bool uploads_ahead;     /* into the GPU's memory, and not the host's */
 } hg_gauge_input;
 
 /* Not collective. Finds the size and the process grid, and looks at the files' headers. */
 hg_status hg_gauge_input_check(hg_job *job, hg_gauge_input *input);
-
-/* Not collective. The first part of that, which leaves out gauge.save. */
-hg_status hg_gauge_input_locate(hg_job *job, hg_gauge_input *input);
 
 #endif

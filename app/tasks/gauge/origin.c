@@ -67,10 +67,11 @@ static hg_status obtain(hg_job *job, hg_step *step) {
     HG_TRY(try_saving(job, input));
     HG_TRY(hg_gauge_create(job->comm, &input->grid, gauge));
     if (job->config->gauge.file)
-        HG_TIMED(context, "read", hg_read_configuration(job, input, gauge));
+        HG_TIMED(context, "read", hg_read_configuration(job, input, gauge, &notes));
     else if (hg_is_generated(job->config))
         HG_TIMED(context, "heatbath", hg_chain_advance(job, gauge, hg_may_stop_after(step)));
-    HG_TRY(hg_gauge_measure(gauge, &notes.plaquette, &notes.link_trace));
+    if (!job->config->gauge.file)
+        HG_TRY(hg_gauge_measure(gauge, &notes.plaquette, &notes.link_trace));
     log_field(context, &input->grid, &notes);
     /* Before the recall, since the pieces of progress have a plaquette too. */
     if (!job->earlier)

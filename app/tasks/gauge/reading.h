@@ -8,7 +8,8 @@
  * the memory that this takes. */
 void hg_plan_reading_ahead(hg_job *job, hg_gauge_input *input);
 
-/* Collective. Loads the job's file, and starts on the next result's. */
-hg_status hg_read_configuration(hg_job *job, hg_gauge_input *input, hg_gauge *gauge);
+/* Collective. Loads the job's file, measures it into `notes`, and starts on the next result's. */
+hg_status hg_read_configuration(hg_job *job, hg_gauge_input *input, hg_gauge *gauge,
+                                hg_gauge_notes *notes);
 
 #endif
