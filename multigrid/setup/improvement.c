@@ -51,7 +51,8 @@ int hg_rounds_that_pay(hg_improvement *improvement, double digits_ahead) {
     if (before > 0 && pace < SLOW_PACE &&
         before - pace < POOR_GAIN * (before - improvement->best_pace))
         improvement->best_pace = fmax(pace, before);
-    if (before > 0)
+    /* One round is often too few to find a lone low mode, in any precision. */
+    if (before > 0 && improvement->rounds > 1)
         improvement->has_backfired = pace > fmin(STALLED_PACE, fmax(SLOW_PACE, before));
     improvement->pace_before = 0;
     const double saving = EXPECTED_GAIN * (pace - improvement->best_pace) * digits_ahead;

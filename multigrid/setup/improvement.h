@@ -18,7 +18,7 @@ typedef struct {
     double pace_before; /* of the last round, until its gain is known; otherwise 0 */
     int rounds;
     bool takes_single_rounds; /* even where the solve has stalled */
-    bool has_backfired; /* the last round left the solve stalled, or slow and slower than before */
+    bool has_backfired; /* several rounds left the solve stalled, or the last made it slower */
 
     int unsettled; /* coming iterations that say nothing about the pace */
     int samples;

@@ -45,24 +45,26 @@ static void rounds_that_gain_nothing_end(void **state) {
     assert_in_range(count_rounds(1, 50, 50, 1), HG_MAX_IMPROVEMENTS, HG_MAX_IMPROVEMENTS + 1);
 }
 
-static bool backfires(double pace_before, double pace_after) {
+/* `paces` are those before any round, and after the first and the second time that some are taken.
+ */
+static bool backfires(const double *paces, int count) {
     hg_improvement improvement = hg_improvement_start(12);
-    for (int iteration = 0; iteration < 20; iteration++) {
-        hg_note_iteration(&improvement, 1 / (improvement.rounds ? pace_after : pace_before));
-        const bool has_taken_a_round = improvement.rounds > 0;
-        if (hg_rounds_that_pay(&improvement, DIGITS) > 0 && has_taken_a_round)
-            break;
+    for (int stage = 0, iteration = 0; stage < count && iteration < 30; iteration++) {
+        hg_note_iteration(&improvement, 1 / paces[stage]);
+        stage += hg_rounds_that_pay(&improvement, DIGITS) > 0;
     }
     return improvement.has_backfired;
 }
 
-static void a_round_that_harms_is_noticed(void **state) {
+static void rounds_that_harm_are_noticed(void **state) {
     (void)state;
-    assert_true(backfires(6, 9));
-    assert_true(backfires(200, 50));
-    assert_false(backfires(30, 9));
-    assert_false(backfires(5, 5.5));
-    assert_false(backfires(6, 2.5));
+    assert_true(backfires((double[]){6, 7, 9}, 3));
+    assert_true(backfires((double[]){200, 50}, 2));
+    assert_true(backfires((double[]){5, 50, 40}, 3));
+    assert_false(backfires((double[]){7, 20}, 2));
+    assert_false(backfires((double[]){7, 20, 3}, 3));
+    assert_false(backfires((double[]){30, 9}, 2));
+    assert_false(backfires((double[]){6, 2.5}, 2));
 }
 
 int main(int argc, char **argv) {
@@ -71,7 +73,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(more_work_ahead_takes_more_rounds),
         cmocka_unit_test(a_hard_problem_is_improved_until_it_is_easy),
         cmocka_unit_test(rounds_that_gain_nothing_end),
-        cmocka_unit_test(a_round_that_harms_is_noticed),
+        cmocka_unit_test(rounds_that_harm_are_noticed),
     };
     return hg_run_tests(argc, argv, tests, HG_COUNT_OF(tests));
 }
