@@ -15,6 +15,12 @@ template <int Order, int P, int Q, int Registers, int Teams> struct Choice {
     static constexpr int TEAMS = Teams;
 };
 
+/* The same for a blocked method, which has only the classes in which it is the quicker. */
+template <int Above, int Order, int Warps, int Registers, int Teams> struct Blocked {
+    using Chosen = Shape<Order, HG_WARP, Warps, Registers>;
+    static constexpr int ABOVE = Above, TEAMS = Teams;
+};
+
 /* By ascending order. */
 template <class... Choices> struct Classes {};
 
@@ -36,6 +42,33 @@ cudaError_t launch_smallest(Classes<Choices...>, const hg_batched_job &job, cuda
     return error;
 }
 
+/* The same, and also where the GPU lacks the tensor cores. */
+template <template <class, class> class Method, class T, class... Choices>
+cudaError_t launch_blocked(Classes<Choices...>, const hg_batched_job &job, const hg_device *device,
+                           cudaStream_t stream) {
+    cudaError_t error = cudaErrorLaunchOutOfResources;
+    const auto takes = [&](auto choice) {
+        using Chosen = typename decltype(choice)::Chosen;
+        const bool fits = job.a.rows > choice.ABOVE && job.a.rows <= Chosen::N;
+        if (fits && hg_uses_double_tensor_cores(
+                        device, (const void *)in_registers<Method<T, Chosen>, Chosen>))
+            error = launch<Method, T, Chosen>(job, choice.TEAMS, stream);
+        return fits;
+    };
+    (void)(takes(Choices{}) || ...);
+    return error;
+}
+
+template <class T>
+cudaError_t launch_on_tensor_cores(const hg_batched_job &job, const hg_device *device,
+                                   cudaStream_t stream) {
+    if (job.method == HG_BATCHED_LU)
+        return launch_blocked<BlockedLu, T>(Tuned<BlockedLu, T>{}, job, device, stream);
+    if (job.method == HG_BATCHED_INVERSE)
+        return launch_blocked<BlockedInverse, T>(Tuned<BlockedInverse, T>{}, job, device, stream);
+    return cudaErrorLaunchOutOfResources;
+}
+
 template <class T> cudaError_t launch_tuned(const hg_batched_job &job, cudaStream_t stream) {
     switch (job.method) {
     case HG_BATCHED_LU:
@@ -54,7 +87,9 @@ template <class T> cudaError_t launch_tuned(const hg_batched_job &job, cudaStrea
 
 template <class T> hg_status run_on_gpu(hg_context *context, const hg_batched_job &job) {
     const auto stream = hg_launch_stream(context);
-    cudaError_t error = launch_tuned<T>(job, stream);
+    cudaError_t error = launch_on_tensor_cores<T>(job, &context->device, stream);
+    if (error == cudaErrorLaunchOutOfResources)
+        error = launch_tuned<T>(job, stream);
     if (error == cudaErrorLaunchOutOfResources)
         error = launch_in_place<T>(job, stream);
     if (error != cudaSuccess)

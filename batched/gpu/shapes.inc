@@ -1,4 +1,5 @@
-/* Written by bench/batched/sweep.py: Choice<order, P, Q, registers, teams per block>. */
+/* Written by bench/batched/sweep.py: Choice<order, P, Q, registers, teams per block>,
+ * and Blocked<the next smaller class, order, warps, registers, teams per block>. */
 
 template <> struct Tuned<Lu, float> : Classes<
     Choice<4, 1, 1, 64, 4>, Choice<6, 2, 1, 64, 1>, Choice<8, 2, 1, 80, 1>,
@@ -121,3 +122,38 @@ template <> struct Tuned<CholeskySolve, Complex<double>> : Classes<
     Choice<4, 4, 1, 64, 1>, Choice<8, 8, 1, 64, 4>, Choice<12, 16, 1, 64, 2>,
     Choice<16, 16, 1, 64, 1>, Choice<24, 16, 1, 64, 1>, Choice<32, 32, 1, 64, 1>,
     Choice<48, 32, 1, 64, 1>, Choice<64, 32, 4, 64, 1>, Choice<128, 32, 2, 64, 1>> {};
+
+template <> struct Tuned<BlockedLu, float> : Classes<
+    Blocked<24, 32, 1, 64, 2>, Blocked<32, 40, 1, 64, 4>, Blocked<40, 48, 1, 80, 2>,
+    Blocked<48, 64, 1, 128, 1>, Blocked<64, 80, 2, 128, 1>, Blocked<80, 104, 3, 128, 1>,
+    Blocked<104, 128, 4, 168, 1>> {};
+
+template <> struct Tuned<BlockedLu, double> : Classes<
+    Blocked<16, 24, 1, 64, 4>, Blocked<24, 32, 1, 80, 1>, Blocked<32, 40, 1, 128, 2>,
+    Blocked<40, 48, 1, 168, 2>, Blocked<48, 64, 2, 168, 1>, Blocked<64, 80, 2, 255, 1>,
+    Blocked<80, 104, 8, 128, 1>> {};
+
+template <> struct Tuned<BlockedLu, Complex<float>> : Classes<
+    Blocked<16, 24, 1, 64, 4>, Blocked<24, 32, 1, 80, 1>, Blocked<32, 40, 1, 128, 2>,
+    Blocked<40, 48, 1, 168, 1>, Blocked<48, 64, 2, 168, 1>, Blocked<64, 80, 3, 168, 1>,
+    Blocked<80, 104, 8, 128, 1>> {};
+
+template <> struct Tuned<BlockedLu, Complex<double>> : Classes<
+    Blocked<16, 24, 1, 96, 1>, Blocked<24, 32, 1, 128, 1>, Blocked<32, 40, 1, 255, 1>,
+    Blocked<40, 48, 1, 255, 1>, Blocked<64, 80, 4, 255, 1>> {};
+
+template <> struct Tuned<BlockedInverse, float> : Classes<
+    Blocked<24, 32, 1, 64, 2>, Blocked<32, 40, 1, 64, 2>, Blocked<80, 104, 4, 96, 1>> {};
+
+template <> struct Tuned<BlockedInverse, double> : Classes<
+    Blocked<24, 32, 1, 80, 1>, Blocked<32, 40, 1, 128, 1>, Blocked<40, 48, 2, 96, 1>,
+    Blocked<48, 64, 3, 96, 1>, Blocked<64, 80, 3, 168, 1>, Blocked<80, 104, 4, 255, 1>> {};
+
+template <> struct Tuned<BlockedInverse, Complex<float>> : Classes<
+    Blocked<16, 24, 1, 64, 4>, Blocked<24, 32, 1, 80, 2>, Blocked<32, 40, 1, 128, 2>,
+    Blocked<48, 64, 4, 96, 1>, Blocked<80, 104, 8, 128, 1>> {};
+
+template <> struct Tuned<BlockedInverse, Complex<double>> : Classes<
+    Blocked<16, 24, 1, 96, 2>, Blocked<24, 32, 1, 128, 1>, Blocked<32, 40, 1, 255, 2>,
+    Blocked<40, 48, 2, 168, 1>, Blocked<48, 64, 4, 168, 1>, Blocked<64, 80, 4, 255, 1>,
+    Blocked<80, 104, 6, 255, 1>> {};

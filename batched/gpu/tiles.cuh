@@ -119,7 +119,10 @@ template <class T, class S, class Tile, class Scratch, int Margin = 0> struct St
 
     /* The team must have synchronized since it last wrote to the tiles. */
     HG_DEVICE_INLINE void store() const {
-        for_each_element([](T *staged, T *global) { *global = *staged; });
+        if constexpr (S::MATRICES == 1 && S::N >= HG_WARP && !Tile::IS_LOWER)
+            store_in_groups();
+        else
+            for_each_element([](T *staged, T *global) { *global = *staged; });
     }
 
   private:
@@ -152,6 +155,30 @@ template <class T, class S, class Tile, class Scratch, int Margin = 0> struct St
             for (int i = top; i < n; i += S::WARPS, global += next_row)
                 if (i >= first_row)
                     move(&own(i, j), (T *)global);
+        }
+    }
+
+    /* As down_columns, but with several reads of the tile in flight. */
+    HG_DEVICE_INLINE void store_in_groups() const {
+        constexpr int at_once = 4;
+        const int n = a.rows;
+        const int warp = S::SPANS_WARPS ? team.warp : 0;
+        const Tile own = tile_of(0);
+        const int64_t next_row = (int64_t)a.leading * S::WARPS;
+        HG_ROLLED
+        for (int j = team.thread % HG_WARP; j < n; j += HG_WARP) {
+            T *global = (T *)a.data + team.first * a.stride + (int64_t)warp * a.leading + j;
+            HG_ROLLED
+            for (int i = warp; i < n; i += at_once * S::WARPS) {
+                T values[at_once];
+                HG_UNROLL
+                for (int k = 0; k < at_once; k++)
+                    values[k] = own(min(i + k * S::WARPS, n - 1), j);
+                HG_UNROLL
+                for (int k = 0; k < at_once; k++, global += next_row)
+                    if (i + k * S::WARPS < n)
+                        *global = values[k];
+            }
         }
     }
 

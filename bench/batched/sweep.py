@@ -25,6 +25,8 @@ METHODS = {
     "Inverse": "HG_BATCHED_INVERSE",
     "LuSolve": "HG_BATCHED_LU_SOLVE",
     "CholeskySolve": "HG_BATCHED_CHOLESKY_SOLVE",
+    "BlockedLu": "HG_BATCHED_LU",
+    "BlockedInverse": "HG_BATCHED_INVERSE",
 }
 # Each scalar's name in C, and its size in registers.
 SCALARS = {
@@ -37,7 +39,11 @@ FACTOR_CLASSES = (4, 6, 8, 12, 16, 24, 32, 40, 48, 64, 80, 104, 128)
 SOLVE_CLASSES = (4, 8, 12, 16, 24, 32, 48, 64, 128)
 # The limits at which one more warp fits in a quarter of a multiprocessor.
 REGISTER_LIMITS = (64, 80, 96, 128, 168, 255)
+SMALLEST_BLOCKED = 24
 KERNELS_PER_FILE = 24
+SHARED_BYTES = 228 * 1024  # of a Hopper multiprocessor
+
+Times = dict[int, tuple[float, str]]  # for each order, the least time and its choice
 
 
 class Shape(NamedTuple):
@@ -119,7 +125,24 @@ def register_limits(threads: int) -> list[int]:
     return [limit for limit in REGISTER_LIMITS if limit * -(-threads // 128) <= 512]
 
 
+def blocked_candidates(method: str, scalar: str) -> Iterator[Shape]:
+    """Q counts warps here. Shared memory limits the matrices, and they share all registers."""
+    words = SCALARS[scalar][1]
+    for order in (order for order in FACTOR_CLASSES if order >= SMALLEST_BLOCKED):
+        matrices = SHARED_BYTES // (4 * words * order * (order + 1) + 1024)
+        needed = words * (10 * -(-order // WARP) + 6) + 30
+        for warps in (1, 2, 3, 4, 6, 8):
+            room = 65536 // (WARP * warps * max(matrices, 1))
+            limits = [limit for limit in REGISTER_LIMITS if limit >= min(needed, 255)]
+            if matrices * warps >= 6 and (warps == 1 or matrices * warps <= 32):
+                fitting = [limit for limit in limits if limit <= room]
+                yield Shape(method, scalar, order, WARP, warps, max(fitting, default=limits[0]))
+
+
 def candidates(method: str, scalar: str, breadth: int) -> Iterator[Shape]:
+    if method.startswith("Blocked"):
+        yield from blocked_candidates(method, scalar)
+        return
     for order in SOLVE_CLASSES if method.endswith("Solve") else FACTOR_CLASSES:
         for shape in sorted(layouts(method, scalar, order), key=lambda s: s.cost)[:breadth]:
             limits = register_limits(shape.p * shape.q)
@@ -174,22 +197,32 @@ def build(shapes: list[Shape], folder: Path, architecture: str, jobs: int) -> No
     subprocess.run([*nvcc, *objects, "-o", folder / "sweep"], check=True)
 
 
+def format_choice(row: dict[str, str]) -> str:
+    if not row["method"].startswith("Blocked"):
+        return "Choice<{order}, {p}, {q}, {registers}, {teams}>".format(**row)
+    above = FACTOR_CLASSES[FACTOR_CLASSES.index(int(row["order"])) - 1]
+    return "Blocked<{above}, {order}, {q}, {registers}, {teams}>".format(above=above, **row)
+
+
 def choose(tables: list[Path]) -> str:
     """The table of the fastest shapes, as C++."""
     rows = [row for table in tables for row in csv.DictReader(table.read_text().splitlines())]
-    best: dict[tuple[str, str], dict[int, str]] = {
-        key: {} for key in itertools.product(METHODS, SCALARS)
-    }
+    best: dict[tuple[str, str], Times] = {key: {} for key in itertools.product(METHODS, SCALARS)}
     for row in sorted(rows, key=lambda row: float(row["nanoseconds"])):
-        choice = "Choice<{order}, {p}, {q}, {registers}, {teams}>".format(**row)
-        best[row["method"], row["scalar"]].setdefault(int(row["order"]), choice)
+        entry = float(row["nanoseconds"]), format_choice(row)
+        best[row["method"], row["scalar"]].setdefault(int(row["order"]), entry)
     lines = [
-        "/* Written by bench/batched/sweep.py: Choice<order, P, Q, registers, teams per block>. */"
+        "/* Written by bench/batched/sweep.py: Choice<order, P, Q, registers, teams per block>,",
+        " * and Blocked<the next smaller class, order, warps, registers, teams per block>. */",
     ]
     for (method, scalar), classes in best.items():
         if not classes:
             sys.exit(f"the tables have no times for {method} in {scalar}")
-        choices = [classes[order] for order in sorted(classes)]
+        orders = sorted(classes)
+        if method.startswith("Blocked"):
+            plain = best[method.removeprefix("Blocked"), scalar]
+            orders = [n for n in orders if n in plain and classes[n][0] < 0.97 * plain[n][0]]
+        choices = [classes[order][1] for order in orders]
         body = ",\n    ".join(", ".join(choices[i : i + 3]) for i in range(0, len(choices), 3))
         lines += [
             "",
