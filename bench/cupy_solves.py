@@ -12,6 +12,9 @@ import time
 from pathlib import Path
 
 import h5py
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "library/python"))
+
 import halogrid
 
 SOURCES = 3

@@ -27,14 +27,15 @@ static bool same_shape(const hg_local_shape *a, const hg_local_shape *b) {
 }
 
 /* cuFFT cannot be asked without a GPU. It transforms short complex lines whose lengths have small
- * factors in one kernel, with no work area; otherwise it takes about one copy of the data. */
+ * factors in one kernel, with no work area, and real ones too if the lengths are powers of two.
+ * Otherwise it takes about one copy of the data. */
 static size_t expected_cufft_work(const hg_local_shape *shape) {
     size_t bytes = 2 * hg_real_bytes(shape->precision) * (size_t)shape->count;
-    bool is_simple = shape->real_pitch == 0;
+    bool is_simple = true;
     for (int i = 0; i < shape->rank; i++) {
         int64_t rest = shape->lengths[i];
         bytes *= (size_t)(shape->real_pitch && i == shape->rank - 1 ? rest / 2 + 1 : rest);
-        for (int factor = 2; factor <= 7; factor++)
+        for (int factor = 2; factor <= (shape->real_pitch ? 2 : 7); factor++)
             while (rest % factor == 0)
                 rest /= factor;
         is_simple &= rest == 1 && shape->lengths[i] <= 2048;
