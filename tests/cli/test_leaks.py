@@ -1,4 +1,4 @@
-"""Fifty configurations in one run must need no more of anything than the first twenty."""
+"""Eighty configurations in one run must need no more of anything than the first twenty."""
 
 import os
 import signal
@@ -11,10 +11,11 @@ import h5py
 import numpy as np
 from support import DEVICE, PROGRAM, Case, command, descendants, main, options
 
-CONFIGURATIONS = 50
+CONFIGURATIONS = 80
 SETTLED = 20
 # Lets through under 35 KiB a configuration on the host; a field of this job has 190 KiB a rank.
-HOST_SLACK_KIB = 1024
+# Without a leak, the heap still swings by up to 1.3 MiB, so a shorter run cannot tell.
+HOST_SLACK_KIB = 2048
 GPU_SLACK_MIB = 4
 
 JOB = """\
