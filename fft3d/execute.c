@@ -8,7 +8,7 @@ typedef struct {
     hg_fft3d *plan;
     hg_context *context;
     const hg_wall_series *series;
-    char *buffers[3]; /* by hg_buffer */
+    char *buffers[4]; /* by hg_buffer */
 } execution;
 
 static hg_status move(const execution *e, const hg_move *what) {
@@ -21,13 +21,17 @@ static hg_status transform(const execution *e, const hg_step *step, const hg_chu
                            const char **result) {
     char *to = e->buffers[step->to];
     *result = e->buffers[step->from];
-    if (chunk->folded.transform) {
+    if (chunk->folded.after.rows > 0) {
         HG_TRY(hg_run_folded_chunk(e->plan, &chunk->folded, e->series, *result, to));
         *result = to;
     }
     if (chunk->transform) {
         HG_TRY(e->plan->library.run(chunk->transform, *result + chunk->from_offset,
                                     to + chunk->to_offset, e->plan->work));
+        *result = to;
+    }
+    if (chunk->lines.length > 0 && step->fused_dim != HG_DIMS - 1) {
+        HG_TRY(hg_line_pass_run(e->context, &chunk->lines, *result, to, e->context->device.stream));
         *result = to;
     }
     for (int i = 0; i < HG_COUNT_OF(chunk->columns) && chunk->columns[i].length > 0; i++) {
@@ -41,6 +45,8 @@ static hg_status transform(const execution *e, const hg_step *step, const hg_chu
 static hg_status pack(const execution *e, const hg_step *step, const hg_chunk *chunk,
                       const char *from) {
     char *to = hg_channel_send_buffer(e->plan->channel);
+    if (step->fused_dim == HG_DIMS - 1)
+        return hg_line_pass_run(e->context, &chunk->lines, from, to, e->plan->packing);
     return step->fused_dim
                ? hg_column_pass_run(e->context, &chunk->fused, from, to, e->plan->packing)
                : hg_copy_batch_run(e->context, &chunk->pack, from, to, e->plan->packing);
@@ -101,8 +107,9 @@ hg_status hg_run_transform(hg_fft3d *plan, bool backward, const hg_wall_series *
         return hg_fail(context, HG_BAD_INPUT, "a real FFT needs separate input and output arrays");
     if (hg_only_counts(context))
         return HG_OK;
-    const execution e = {
-        plan, context, series, {(char *)input, output, hg_channel_receive_buffer(plan->channel)}};
+    char *received = hg_channel_receive_buffer(plan->channel);
+    char *second_half = plan->second_half ? received + plan->second_half : NULL;
+    const execution e = {plan, context, series, {(char *)input, output, received, second_half}};
     for (int i = 0; i < program->count; i++)
         HG_TRY(run_step(&e, &program->steps[i]));
     return move(&e, &program->after);

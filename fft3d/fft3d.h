@@ -53,7 +53,7 @@ typedef enum {
     HG_FFT_RING          /* by rank */
 } hg_fft3d_peer_order;
 
-/* How messages are packed. Only GPUs fuse, on axes of 64, 128, 256, 512 or 1024 points. */
+/* How messages are packed. Fusing needs lengths that fft3d/columns.h or fft3d/lines.h take. */
 typedef enum {
     HG_FFT_ANY_PACKING,
     HG_FFT_FUSED_PACKING,   /* by the transform before the exchange, if it can; a GPU's rule */

@@ -7,6 +7,10 @@ static const double CPU_MESSAGE_BYTES = 512 * 1024;
 static const double GPU_MESSAGE_BYTES = 2 * 1024 * 1024;
 enum { DEFAULT_CHUNKS = 16, DEFAULT_IPC_CHUNKS = 4 };
 
+static bool maps_all_ranks(const hg_fft3d *plan) {
+    return plan->comm->nodes == 1 && hg_transport_in_use(plan->transport) == HG_TRANSPORT_IPC;
+}
+
 static int choose_chunks(const hg_fft3d *plan) {
     const hg_comm *comm = plan->comm;
     if (plan->route.count == 1)
@@ -18,17 +22,14 @@ static int choose_chunks(const hg_fft3d *plan) {
                                  (double)hg_real_bytes(plan->route.problem.precision) / comm->size /
                                  peers;
     const double least = comm->context->device.is_gpu ? GPU_MESSAGE_BYTES : CPU_MESSAGE_BYTES;
-    const bool all_mapped =
-        comm->nodes == 1 && hg_transport_in_use(plan->transport) == HG_TRANSPORT_IPC;
-    const int most = all_mapped ? DEFAULT_IPC_CHUNKS : DEFAULT_CHUNKS;
+    const int most = maps_all_ranks(plan) ? DEFAULT_IPC_CHUNKS : DEFAULT_CHUNKS;
     return (int)HG_MAX(1, HG_MIN(message_bytes / least, most));
 }
 
-static size_t largest_array_bytes(const hg_fft3d *plan) {
+static size_t largest_array_bytes(const hg_fft3d *plan, bool of_any_rank) {
+    const int last = of_any_rank ? plan->comm->size - 1 : plan->comm->rank;
     size_t bytes = 0;
-    /* A rehearsal receives what it sends to any rank. */
-    const int last = plan->comm->rehearses ? plan->comm->size - 1 : plan->comm->rank;
-    for (int rank = plan->comm->rank; rank <= last; rank++) {
+    for (int rank = of_any_rank ? 0 : last; rank <= last; rank++) {
         for (int station = 0; station < plan->route.count; station++) {
             const hg_array array =
                 hg_route_array(&plan->route, station, HG_SPECTRUM_SIDE, rank, true);
@@ -67,12 +68,25 @@ static hg_status allocate_work(hg_fft3d *plan) {
     return hg_event_create(context, &plan->packed);
 }
 
+/* Inside a node no send buffer is needed. Pencils spend that memory on a second half of the receive
+ * buffer, which saves them a pass. It begins at the same place on all ranks. */
+static size_t place_second_half(const hg_fft3d *plan) {
+    enum { ALIGNMENT = 256 };
+    int transforming = 0;
+    for (int i = 0; i < plan->route.count; i++)
+        transforming += plan->route.stations[i].last_dim > 0;
+    return transforming == 3 && maps_all_ranks(plan)
+               ? HG_CEIL_DIV(largest_array_bytes(plan, true), ALIGNMENT) * ALIGNMENT
+               : 0;
+}
+
 static hg_status build(hg_fft3d *plan, const hg_fft3d_problem *problem) {
     const hg_comm *comm = plan->comm;
     hg_fft3d_choices *choices = &plan->choices;
     HG_TRY(hg_route_create(comm, &plan->pool, problem, choices, &plan->route));
     plan->library = HG_DISPATCH(comm->context, hg_local_fftw(), hg_local_cufft());
-    plan->buffer_bytes = largest_array_bytes(plan);
+    /* A rehearsal receives what it sends to any rank. */
+    plan->buffer_bytes = largest_array_bytes(plan, comm->rehearses);
 
     const bool receives =
         plan->route.count > 1 || (problem->is_real && problem->directions != HG_FFT_FORWARD &&
@@ -80,8 +94,10 @@ static hg_status build(hg_fft3d *plan, const hg_fft3d_problem *problem) {
     choices->transport = hg_comm_complete_options(comm, choices->transport);
     plan->requested = choices->transport;
     HG_TRY(hg_comm_borrow_transport(comm, &choices->transport, &plan->transport));
+    plan->second_half = place_second_half(plan);
     HG_TRY(hg_channel_create(plan->transport, choices->transport.rail_rule,
-                             receives ? plan->buffer_bytes : 0, &plan->channel));
+                             receives ? plan->second_half + plan->buffer_bytes : 0,
+                             &plan->channel));
     choices->transport.kind = hg_transport_in_use(plan->transport);
     if (choices->chunks == 0)
         choices->chunks = choose_chunks(plan);

@@ -4,18 +4,20 @@
  * two. A step transforms a chunk, packs it and sends it, then goes on to the next chunk; when all
  * are packed, it unpacks them into the output as they arrive. The last exchange needs no unpacking
  * where messages can land in their final places: the last transform then reads the receive buffer.
- * The packing needs no pass of its own where the step's last transform is a column pass.
+ * Where the receive buffer has two halves, exchanges take turns with them, and any can land so.
+ * The packing needs no pass of its own where the step's last transform is a column or line pass.
  */
 #ifndef HG_FFT3D_PLAN_H
 #define HG_FFT3D_PLAN_H
 
 #include "comm/channel.h"
 #include "fft3d/columns.h"
+#include "fft3d/lines.h"
 #include "fft3d/local.h"
 #include "fft3d/route.h"
 #include "fft3d/walls.h"
 
-typedef enum { HG_IN_INPUT, HG_IN_OUTPUT, HG_IN_RECEIVED } hg_buffer;
+typedef enum { HG_IN_INPUT, HG_IN_OUTPUT, HG_IN_RECEIVED, HG_IN_SECOND_HALF } hg_buffer;
 
 typedef struct {
     hg_copy_batch jobs; /* may be empty */
@@ -25,7 +27,8 @@ typedef struct {
 typedef struct {
     void *transform; /* NULL where there is nothing to transform */
     size_t from_offset, to_offset;
-    hg_column_pass columns[2]; /* after `transform` */
+    hg_line_pass lines;        /* in place of `transform`, and perhaps of `pack` */
+    hg_column_pass columns[2]; /* after either */
     hg_column_pass fused;      /* after those, in place of `pack` */
     hg_folded_chunk folded;    /* in place of all these, on a station that folds */
     hg_copy_batch pack, unpack;
@@ -35,8 +38,9 @@ typedef struct {
     int station;
     hg_move before;     /* puts the data where the transform can work on it */
     hg_buffer from, to; /* of the transform; the exchange packs from `to` */
+    hg_array entering;  /* what `from` holds */
     bool exchanges;
-    int fused_dim; /* of the column pass that packs, or 0 */
+    int fused_dim; /* of the pass that packs, or 0 */
     int first_group;
     int64_t bytes_sent, messages;
     int chunk_count;
@@ -78,6 +82,7 @@ struct hg_fft3d {
     int local_plan_count;
     void *work; /* shared by the transforms, which run one after another */
     size_t work_bytes, buffer_bytes;
+    size_t second_half; /* where that begins in the receive buffer, or 0 */
     hg_walls walls;
     hg_program programs[2]; /* forward, backward */
     hg_stream packing;

@@ -9,7 +9,8 @@ typedef struct {
     hg_side leaves, enters; /* the sides of the two stations that face the exchange */
     hg_array target;
     bool lands_in_place;
-    int *peers; /* in order of posting */
+    size_t half; /* where this exchange's part of each receive buffer begins */
+    int *peers;  /* in order of posting */
     /* Where the next piece goes: from each rank in this rank's receive buffer, and from this rank
      * in each rank's. */
     uint64_t *own_offsets, *peer_offsets;
@@ -111,6 +112,15 @@ static hg_status load_packing(const exchange *x, int chunk, int count, double sc
     const hg_route *route = &x->plan->route;
     const hg_block part = hg_station_chunk(&route->stations[step->station], &x->source->block,
                                            chunk, step->chunk_count);
+    if (step->fused_dim == HG_DIMS - 1) {
+        const hg_block points = hg_station_chunk(&route->stations[step->station],
+                                                 &step->entering.block, chunk, step->chunk_count);
+        hg_line_pass *lines = &step->chunks[chunk].lines;
+        *lines = (hg_line_pass){
+            .precision = route->problem.precision, .backward = x->backward, .scale = scale};
+        return hg_line_pass_load(&x->plan->pool, &step->entering, &points, x->pieces, x->jobs,
+                                 count, lines);
+    }
     hg_column_pass *pass = &step->chunks[chunk].fused;
     *pass = (hg_column_pass){
         .precision = route->problem.precision, .backward = x->backward, .scale = scale};
@@ -138,7 +148,7 @@ static hg_status plan_sends(exchange *x, int chunk, double scale, hg_schedule *s
         x->pieces[count] = part;
         hg_copy_job *job = &x->jobs[count++];
         *job = hg_copy_job_between(x->source, &destination, &part);
-        job->to = mapped;
+        job->to = mapped ? mapped + x->half : NULL;
         if (!mapped) {
             job->to_offset = x->packed_bytes;
             x->packed_bytes += bytes;
@@ -159,8 +169,8 @@ static hg_status plan_receives(exchange *x, int chunk, hg_schedule *schedule) {
         if (hg_block_volume(&part) == 0)
             continue;
         const hg_array message = as_message(x, &part);
-        const size_t offset =
-            x->lands_in_place ? hg_array_offset(&x->target, &part) : x->own_offsets[peer];
+        const size_t offset = x->half + (x->lands_in_place ? hg_array_offset(&x->target, &part)
+                                                           : x->own_offsets[peer]);
         schedule->receives[schedule->receive_count++] =
             (hg_transfer){peer, x->step->first_group + chunk, offset, hg_array_bytes(&message)};
         if (x->lands_in_place)
@@ -218,11 +228,13 @@ hg_status hg_plan_exchange(hg_fft3d *plan, const hg_program *program, hg_step *s
     x.source = source;
     x.target = target_of(&x, comm->rank);
 
-    /* An earlier exchange must clear the receive buffer, since the next one soon fills it. */
-    int in_place = step == &program->steps[program->count - 2] && can_land_in_place(&x);
+    /* With one half, an earlier exchange must clear it, since the next one soon fills it. */
+    const ptrdiff_t later_exchanges = &program->steps[program->count - 2] - step;
+    x.half = later_exchanges % 2 ? plan->second_half : 0;
+    int in_place = (later_exchanges == 0 || plan->second_half > 0) && can_land_in_place(&x);
     HG_TRY(hg_allreduce(comm, &in_place, 1, MPI_INT, MPI_MIN));
     x.lands_in_place = in_place;
-    *arrives_in = in_place ? HG_IN_RECEIVED : HG_IN_OUTPUT;
+    *arrives_in = !in_place ? HG_IN_OUTPUT : x.half > 0 ? HG_IN_SECOND_HALF : HG_IN_RECEIVED;
 
     const double scale =
         backward && step == &program->steps[0] ? hg_backward_scale(&plan->route.problem) : 1;

@@ -90,7 +90,22 @@ static hg_status plan_transforms(hg_fft3d *plan, hg_step *step, bool backward, i
     return HG_OK;
 }
 
-/* Column passes for all of the station's dimensions, but for one that is fused with the packing. */
+static hg_status plan_lines(hg_fft3d *plan, hg_step *step, bool backward, const hg_array *from,
+                            const hg_array *to) {
+    const hg_station *station = &plan->route.stations[step->station];
+    for (int i = 0; i < step->chunk_count; i++) {
+        const hg_block points = hg_station_chunk(station, &from->block, i, step->chunk_count);
+        const hg_block modes = hg_station_chunk(station, &to->block, i, step->chunk_count);
+        const hg_copy_job job = hg_copy_job_between(to, to, &modes);
+        hg_line_pass *pass = &step->chunks[i].lines;
+        *pass = (hg_line_pass){
+            .precision = plan->route.problem.precision, .backward = backward, .scale = 1};
+        HG_TRY(hg_line_pass_load(&plan->pool, from, &points, &modes, &job, 1, pass));
+    }
+    return HG_OK;
+}
+
+/* For all of the station's strided dimensions, but for one that is fused with the packing. */
 static hg_status plan_columns(hg_fft3d *plan, hg_step *step, bool backward, const hg_array *array) {
     const hg_station *station = &plan->route.stations[step->station];
     for (int i = 0; i < step->chunk_count; i++) {
@@ -98,7 +113,7 @@ static hg_status plan_columns(hg_fft3d *plan, hg_step *step, bool backward, cons
         const hg_copy_job job = hg_copy_job_between(array, array, &part);
         hg_column_pass *pass = step->chunks[i].columns;
         for (int dim = station->first_dim; dim <= station->last_dim; dim++) {
-            if (dim == step->fused_dim)
+            if (dim == step->fused_dim || dim == HG_DIMS - 1 || part.extents[dim] == 1)
                 continue;
             *pass = (hg_column_pass){
                 .precision = plan->route.problem.precision, .backward = backward, .scale = 1};
@@ -113,30 +128,61 @@ static bool fuses(hg_fft3d *plan, hg_step *step, bool backward, const hg_array *
            hg_exchange_cuts_only(plan, step, backward, dim);
 }
 
-/* Shares the station's dimensions between the library and column passes. Each rank decides for
+static bool is_power_of_two(int64_t length) {
+    return (length & (length - 1)) == 0;
+}
+
+/* These two rules are from cuFFT 12.0 on an H200, where it takes 1.2 to 2.4 times as long then. */
+static bool library_is_slow_on_columns(const hg_fft3d_problem *problem, int dim) {
+    const int64_t length = problem->shape[dim - 1];
+    return problem->precision == HG_DOUBLE && length > 384 && !is_power_of_two(length);
+}
+
+static bool library_is_slow_on_lines(const hg_fft3d_problem *problem, bool of_reals) {
+    return (of_reals || problem->precision == HG_DOUBLE) && !is_power_of_two(problem->shape[2]);
+}
+
+/* Shares the station's dimensions between the library and our own passes. Each rank decides for
  * itself, since the result is the same. */
 static hg_status plan_passes(hg_fft3d *plan, hg_step *step, bool backward, const hg_array *from,
                              const hg_array *to) {
+    enum { ROWS = HG_DIMS - 1 };
+    const hg_fft3d_problem *problem = &plan->route.problem;
     const int first = plan->route.stations[step->station].first_dim;
     const int last = plan->route.stations[step->station].last_dim;
-    const bool makes_reals = backward && step->station == plan->route.real_station;
-    if (plan->choices.packing == HG_FFT_SEPARATE_PACKING || makes_reals || first == HG_DIMS - 1)
+    const bool has_reals = step->station == plan->route.real_station;
+    if (plan->choices.packing == HG_FFT_SEPARATE_PACKING || (backward && has_reals))
         return plan_transforms(plan, step, backward, first, from, to);
 
-    if (fuses(plan, step, backward, to, first))
-        step->fused_dim = first;
-    if (last == HG_DIMS - 1)
-        return plan_transforms(plan, step, backward, step->fused_dim ? first + 1 : first, from, to);
-
-    /* cuFFT is as fast on one strided axis, and several times slower on two at once. */
-    if ((step->fused_dim || first < last) && hg_columns_suit(&to->block, first) &&
-        hg_columns_suit(&to->block, last)) {
-        if (fuses(plan, step, backward, to, last))
-            step->fused_dim = last;
-        return plan_columns(plan, step, backward, to);
+    const bool lines_suit = hg_lines_suit(&from->block, has_reals);
+    if (first == ROWS) {
+        if (!step->exchanges || !lines_suit || !hg_exchange_cuts_only(plan, step, backward, ROWS))
+            return plan_transforms(plan, step, backward, first, from, to);
+        step->fused_dim = ROWS;
+        return HG_OK;
     }
-    step->fused_dim = 0;
-    return plan_transforms(plan, step, backward, first, from, to);
+
+    bool columns_suit = true;
+    /* cuFFT is several times slower on two strided axes at once. */
+    bool columns_pay =
+        first < last && last < ROWS && problem->shape[0] > 1 && problem->shape[1] > 1;
+    for (int dim = first; dim <= last && dim < ROWS; dim++) {
+        if (problem->shape[dim - 1] == 1) /* as in a 2-D array */
+            continue;
+        columns_suit &= hg_columns_suit(&to->block, dim);
+        if (fuses(plan, step, backward, to, dim))
+            step->fused_dim = dim;
+        columns_pay |= step->fused_dim == dim || library_is_slow_on_columns(problem, dim);
+    }
+    if (!columns_suit || !columns_pay) {
+        step->fused_dim = last == ROWS && step->fused_dim == first ? first : 0;
+        return plan_transforms(plan, step, backward, step->fused_dim ? first + 1 : first, from, to);
+    }
+    if (last == ROWS)
+        HG_TRY(lines_suit && library_is_slow_on_lines(problem, has_reals)
+                   ? plan_lines(plan, step, backward, from, to)
+                   : plan_transforms(plan, step, backward, ROWS, from, to));
+    return plan_columns(plan, step, backward, to);
 }
 
 /* Real transforms are the awkward ones. In place they need padded rows, which the caller's arrays
@@ -187,11 +233,11 @@ static hg_status plan_step(hg_fft3d *plan, hg_step *step, bool backward, positio
     step->from = data->buffer;
 
     const hg_side side = backward ? HG_FIELD_SIDE : HG_SPECTRUM_SIDE;
-    const hg_array from = data->array;
+    step->entering = data->array;
     *data = (position){
         step->to, hg_route_array(route, step->station, side, plan->comm->rank, step->exchanges),
         hg_route_holds_reals(route, step->station, side)};
-    return (folds ? plan_folds : plan_passes)(plan, step, backward, &from, &data->array);
+    return (folds ? plan_folds : plan_passes)(plan, step, backward, &step->entering, &data->array);
 }
 
 hg_status hg_plan_program(hg_fft3d *plan, hg_program *program, hg_schedule *schedule) {

@@ -46,6 +46,40 @@ static scratch_arrays lay_out_scratch(const hg_route *route, int station, const 
         complex_modes, is_half};
 }
 
+static bool own_passes_suit(const hg_fft3d *plan, int station, const scratch_arrays *scratch) {
+    bool suit = plan->choices.packing == HG_FFT_FUSED_PACKING && scratch->is_half &&
+                hg_lines_suit(&scratch->points.block, true);
+    for (int dim = plan->route.stations[station].first_dim; dim < HG_DIMS - 1; dim++)
+        suit &= hg_columns_suit(&scratch->modes.block, dim);
+    return suit;
+}
+
+/* With whole cache lines in each row. The spare columns are transformed too, and ignored. */
+static hg_array with_aligned_rows(const hg_array *modes, hg_order order) {
+    enum { ALIGNMENT = 128 };
+    const int64_t unit = ALIGNMENT / modes->element_bytes;
+    hg_block block = modes->block;
+    block.extents[3] = HG_CEIL_DIV(block.extents[3], unit) * unit;
+    return hg_array_of(&block, order, block.extents[3], modes->element_bytes);
+}
+
+/* Into `aligned`, of which `modes` is the part that counts. */
+static hg_status plan_own_passes(hg_fft3d *plan, int first_dim, const hg_array *from,
+                                 const hg_block *points, const hg_block *modes,
+                                 const hg_array *aligned, hg_folded_chunk *folded) {
+    const hg_precision precision = plan->route.problem.precision;
+    const hg_copy_job job = hg_copy_job_between(aligned, aligned, &aligned->block);
+    folded->lines = (hg_line_pass){.precision = precision, .scale = 1};
+    HG_TRY(hg_line_pass_load(&plan->pool, from, points, modes, &job, 1, &folded->lines));
+    for (int dim = first_dim; dim < HG_DIMS - 1; dim++) {
+        hg_column_pass *pass = &folded->columns[dim - 1];
+        *pass = (hg_column_pass){.precision = precision, .scale = 1};
+        HG_TRY(hg_column_pass_load(&plan->pool, aligned, &aligned->block, dim, &aligned->block,
+                                   &job, 1, pass));
+    }
+    return HG_OK;
+}
+
 /* A pass over `part`, whose extents count only along the dimensions that it does not fold. */
 static hg_fold_args describe_pass(const hg_route *route, int station, bool makes_modes,
                                   const hg_array *from, const hg_array *to, const hg_block *part) {
@@ -75,7 +109,11 @@ hg_status hg_plan_folded_chunk(hg_fft3d *plan, int station, bool backward, const
     const hg_block *points = backward ? &to_part : &from_part;
     if (hg_block_volume(points) == 0)
         return HG_OK;
-    const scratch_arrays scratch = lay_out_scratch(route, station, points);
+    scratch_arrays scratch = lay_out_scratch(route, station, points);
+    const hg_block modes = scratch.modes.block;
+    const bool takes_own_passes = !backward && own_passes_suit(plan, station, &scratch);
+    if (takes_own_passes)
+        scratch.modes = with_aligned_rows(&scratch.modes, own->order);
     const hg_array *enters = backward ? &scratch.modes : &scratch.points;
     const hg_array *leaves = backward ? &scratch.points : &scratch.modes;
     *folded = (hg_folded_chunk){
@@ -88,6 +126,8 @@ hg_status hg_plan_folded_chunk(hg_fft3d *plan, int station, bool backward, const
         scratch.is_half && folded->after.dims[3].length > 0;
     folded->after.scale = scale;
     plan->walls.scratch_bytes = HG_MAX(plan->walls.scratch_bytes, hg_array_bytes(&scratch.modes));
+    if (takes_own_passes)
+        return plan_own_passes(plan, own->first_dim, from, points, &modes, &scratch.modes, folded);
 
     hg_local_shape shape = {.count = hg_block_volume(points),
                             .stride = scratch.points.strides[own->last_dim],
@@ -140,12 +180,31 @@ static hg_status run_pass(const hg_fft3d *plan, hg_fold_args pass, bool makes_mo
                        : HG_RUN_ROWS(plan->pool.context, hg_fold_points, &pass);
 }
 
+static hg_status run_own_passes(const hg_fft3d *plan, const hg_folded_chunk *folded,
+                                const hg_wall_series *series, const char *from) {
+    hg_context *context = plan->pool.context;
+    char *scratch = plan->walls.scratch;
+    hg_line_pass lines = folded->lines;
+    for (int dim = 1; dim < HG_DIMS; dim++)
+        lines.folds[dim] = (hg_fold_axis){.length = folded->before.dims[dim].length,
+                                          .is_sine = series->is_sine[dim - 1]};
+    HG_TRY(hg_line_pass_run(context, &lines, from, scratch, context->device.stream));
+    for (int i = HG_COUNT_OF(folded->columns) - 1; i >= 0; i--)
+        HG_TRY(hg_column_pass_run(context, &folded->columns[i], scratch, scratch,
+                                  context->device.stream));
+    return HG_OK;
+}
+
 hg_status hg_run_folded_chunk(const hg_fft3d *plan, const hg_folded_chunk *folded,
                               const hg_wall_series *series, const char *from, char *to) {
     char *scratch = plan->walls.scratch;
-    HG_TRY(run_pass(plan, folded->before, folded->before.backward, series,
-                    from + folded->from_offset, scratch));
-    HG_TRY(plan->library.run(folded->transform, scratch, scratch, plan->work));
+    if (folded->lines.length > 0) {
+        HG_TRY(run_own_passes(plan, folded, series, from));
+    } else {
+        HG_TRY(run_pass(plan, folded->before, folded->before.backward, series,
+                        from + folded->from_offset, scratch));
+        HG_TRY(plan->library.run(folded->transform, scratch, scratch, plan->work));
+    }
     return run_pass(plan, folded->after, !folded->after.backward, series, scratch,
                     to + folded->to_offset);
 }

@@ -1,11 +1,13 @@
 /* The stations of a transform that have a cosine or sine axis; private to fft3d/. Such a station
  * folds each chunk into scratch memory, has the library transform it there, and unfolds the result.
- * Its axes are whole on the rank, so this needs no message. Nothing here is collective. */
+ * For reals going forward, our own passes can fold and transform at once. The station's axes are
+ * whole on the rank, so this needs no message. Nothing here is collective. */
 #ifndef HG_FFT3D_WALLS_H
 #define HG_FFT3D_WALLS_H
 
+#include "fft3d/columns.h"
 #include "fft3d/fft3d.h"
-#include "fft3d/kernels/fold.h"
+#include "fft3d/lines.h"
 
 /* What one execution does on the cosine and sine axes, which may differ from the problem's kinds.
  * A backward transform with the shift 1 takes cosine modes and sums them as sines, and -1 does the
@@ -16,8 +18,10 @@ typedef struct {
 } hg_wall_series;
 
 typedef struct {
-    hg_fold_args before, after; /* without their arrays and series */
-    void *transform;            /* NULL for an empty chunk */
+    hg_fold_args before, after; /* without their arrays and series; no rows in an empty chunk */
+    void *transform;
+    hg_line_pass lines; /* with `columns`, in place of `before` and `transform` */
+    hg_column_pass columns[2];
     size_t from_offset, to_offset;
 } hg_folded_chunk;
 

@@ -12,11 +12,13 @@
 
 static const char USAGE[] =
     "usage: bench_kinds cpu|gpu EXPERIMENT SIDE...\n"
-    "  layouts    complex and real data, as tuned slabs and pencils, beside one rank\n"
+    "  layouts    complex and real data, as tuned slabs and pencils, beside the library on one "
+    "rank\n"
     "  cosine     the cosine transform, beside the real Fourier transform\n"
     "  free       a Poisson solve in free space, beside a periodic one\n"
     "  rehearsal  one of 8 rehearsed ranks, beside an eighth of one rank's time";
 
+static const hg_fft3d_choices BY_TUNER = {0};
 static const double TUNING_SECONDS = 1;
 enum { REPEATS = 9, REHEARSED_RANKS = 8 };
 
@@ -32,22 +34,23 @@ static void print_row(const hg_comm *comm, int64_t side, const char *what, doubl
 }
 
 static hg_status time_transform(const hg_comm *comm, hg_fft3d_problem problem,
-                                hg_fft3d_layout layout, double *seconds) {
+                                hg_fft3d_choices fixed, double *seconds) {
     hg_fft3d *plan = NULL;
     hg_fft3d_tuning tuning;
-    const hg_fft3d_choices fixed = {.layout = layout, .transport = {.quiet = true}};
+    fixed.transport.quiet = true;
     HG_TRY(hg_fft3d_create_tuned(comm, &problem, &fixed, TUNING_SECONDS, &plan, &tuning));
     HG_TRY(hg_fft3d_time(plan, REPEATS, INFINITY, seconds));
     hg_fft3d_destroy(plan);
     return HG_OK;
 }
 
-/* One rank's plan is the library's own 3-D plan. */
+/* With separate packing, one rank's plan is the library's own 3-D plan. */
 static hg_status time_alone(const hg_comm *world, hg_fft3d_problem problem, double *seconds) {
     hg_comm alone;
     HG_TRY(hg_comm_split(world, world->rank, &alone));
     if (world->rank == 0)
-        HG_TRY(time_transform(&alone, problem, HG_FFT_ANY_LAYOUT, seconds));
+        HG_TRY(time_transform(&alone, problem,
+                              (hg_fft3d_choices){.packing = HG_FFT_SEPARATE_PACKING}, seconds));
     hg_comm_destroy(&alone);
     return hg_broadcast(world, seconds, sizeof *seconds, 0);
 }
@@ -60,8 +63,9 @@ static hg_status layouts(const hg_comm *world, int64_t side) {
         HG_TRY(time_alone(world, cube(side, is_real), &alone));
         for (int pencils = 0; pencils < 2; pencils++) {
             double seconds = 0;
-            HG_TRY(time_transform(world, cube(side, is_real), pencils ? HG_FFT_PENCIL : HG_FFT_SLAB,
-                                  &seconds));
+            HG_TRY(time_transform(
+                world, cube(side, is_real),
+                (hg_fft3d_choices){.layout = pencils ? HG_FFT_PENCIL : HG_FFT_SLAB}, &seconds));
             print_row(world, side, NAMES[is_real][pencils], seconds, alone);
         }
     }
@@ -71,10 +75,10 @@ static hg_status layouts(const hg_comm *world, int64_t side) {
 static hg_status cosine(const hg_comm *world, int64_t side) {
     double seconds[2] = {0, 0};
     hg_fft3d_problem problem = cube(side, true);
-    HG_TRY(time_transform(world, problem, HG_FFT_ANY_LAYOUT, &seconds[0]));
+    HG_TRY(time_transform(world, problem, BY_TUNER, &seconds[0]));
     for (int axis = 0; axis < 3; axis++)
         problem.kinds[axis] = HG_FFT_COSINE;
-    HG_TRY(time_transform(world, problem, HG_FFT_ANY_LAYOUT, &seconds[1]));
+    HG_TRY(time_transform(world, problem, BY_TUNER, &seconds[1]));
     print_row(world, side, "cosine", seconds[1], seconds[0]);
     return HG_OK;
 }
@@ -129,9 +133,9 @@ static hg_status rehearsal(const hg_comm *world, int64_t side) {
         return hg_fail(world->context, HG_BAD_INPUT, "a rehearsal takes one rank");
     double seconds[2] = {0, 0};
     hg_comm rehearsed;
-    HG_TRY(time_transform(world, cube(side, false), HG_FFT_ANY_LAYOUT, &seconds[0]));
+    HG_TRY(time_transform(world, cube(side, false), BY_TUNER, &seconds[0]));
     HG_TRY(hg_comm_rehearse(world, REHEARSED_RANKS, &rehearsed));
-    HG_TRY(time_transform(&rehearsed, cube(side, false), HG_FFT_ANY_LAYOUT, &seconds[1]));
+    HG_TRY(time_transform(&rehearsed, cube(side, false), BY_TUNER, &seconds[1]));
     print_row(&rehearsed, side, "rehearsed", seconds[1], seconds[0] / REHEARSED_RANKS);
     hg_comm_destroy(&rehearsed);
     return HG_OK;

@@ -3,6 +3,7 @@ target_link_libraries(hg_fft_test_support PUBLIC hg_test_support hg_fft3d)
 
 halogrid_test(fft3d SOURCES test_fft3d.c USES hg_fft_test_support RANKS 7)
 halogrid_test(columns SOURCES test_columns.c USES hg_fft3d RANKS 1)
+halogrid_test(lines SOURCES test_lines.c USES hg_fft3d RANKS 1 2)
 halogrid_test(poisson SOURCES test_poisson.c USES hg_fft3d RANKS 1 4)
 halogrid_test(fft_tuner SOURCES test_tuner.c USES hg_fft_test_support RANKS 4)
 target_link_options(test_fft_tuner PRIVATE LINKER:--wrap=hg_fft3d_time)

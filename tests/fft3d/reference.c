@@ -233,3 +233,25 @@ void hg_sweep_transforms(const hg_comm *world, const hg_transport_options *trans
         hg_comm_destroy(&comm);
     }
 }
+
+void hg_assert_long_rows(const hg_comm *world, const hg_transport_options *transport) {
+    static const int64_t shapes[][3] = {{5, 64, 70}, {3, 7, 96}, {6, 72, 64}};
+    hg_comm four; /* and the rest */
+    assert_ok(world->context, hg_comm_split(world, world->rank < 4, &four));
+    const int rows[] = {four.size % 2 ? 1 : 2, four.size, 1};
+    for (int i = 0; i < 4 * HG_COUNT_OF(shapes); i++) {
+        hg_fft3d_problem problem = {.batch = 1 + i % 5 / 4,
+                                    .precision = i % 5 == 2 ? HG_SINGLE : HG_DOUBLE,
+                                    .is_real = i % 2};
+        memcpy(problem.shape, shapes[i / 4], sizeof problem.shape);
+        const hg_box box =
+            random_box(hg_random_stream((uint64_t)i, HG_RANDOM_TESTS, 0, 1), &four, problem.shape);
+        problem.box = i >= 10 ? &box : NULL;
+        const hg_fft3d_choices choices = {.pencil_rows = rows[i / 2 % 2 * (1 + i / 4 % 2)],
+                                          .chunks = 1 + i % 3,
+                                          .transport = *transport,
+                                          .packing = HG_FFT_FUSED_PACKING};
+        hg_assert_transforms(&four, problem, &choices, i % 4 == 0);
+    }
+    hg_comm_destroy(&four);
+}

@@ -14,4 +14,7 @@ hg_fft3d_choices hg_assert_transforms(const hg_comm *comm, hg_fft3d_problem prob
 /* Collective. Checks `cases` seeded problems and choices on each of the first 1, 2, ... ranks. */
 void hg_sweep_transforms(const hg_comm *world, const hg_transport_options *transport, int cases);
 
+/* Collective. Checks fused packing on rows that the line kernel takes, as slabs and as pencils. */
+void hg_assert_long_rows(const hg_comm *world, const hg_transport_options *transport);
+
 #endif

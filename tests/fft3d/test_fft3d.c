@@ -61,6 +61,26 @@ static void long_axes_with_each_packing(void **state) {
     hg_comm_destroy(&four);
 }
 
+static void long_rows_with_fused_packing(void **state) {
+    hg_assert_long_rows(*state, &(hg_transport_options){0});
+    hg_assert_long_rows(*state, &(hg_transport_options){.kind = HG_TRANSPORT_STAGED});
+}
+
+/* For these lengths, one rank takes our own passes too. */
+static void long_axes_on_one_rank(void **state) {
+    const hg_comm *world = *state;
+    static const int64_t shapes[][3] = {{392, 64, 6}, {1, 400, 70}, {420, 1, 96}, {400, 3, 9}};
+    hg_comm alone;
+    assert_ok(world->context, hg_comm_split(world, world->rank, &alone));
+    for (int i = world->rank; i < 2 * HG_COUNT_OF(shapes); i += world->size) {
+        hg_fft3d_problem problem = {.batch = 1, .precision = HG_DOUBLE, .is_real = i % 2};
+        memcpy(problem.shape, shapes[i / 2], sizeof problem.shape);
+        hg_assert_transforms(&alone, problem, &(hg_fft3d_choices){.packing = HG_FFT_FUSED_PACKING},
+                             i % 4 == 0);
+    }
+    hg_comm_destroy(&alone);
+}
+
 /* One field makes the threads share each pass; a batch gives each its own fields. */
 static void threads_share_the_work(void **state) {
     const hg_comm *world = *state;
@@ -158,6 +178,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(sweep_with_the_staged_transport),
         cmocka_unit_test(awkward_shapes),
         cmocka_unit_test(long_axes_with_each_packing),
+        cmocka_unit_test(long_rows_with_fused_packing),
+        cmocka_unit_test(long_axes_on_one_rank),
         cmocka_unit_test(threads_share_the_work),
         cmocka_unit_test(real_fields_ignore_what_is_not_hermitian),
         cmocka_unit_test(bad_problems_are_refused_on_all_ranks),
