@@ -62,7 +62,7 @@ hg_status hg_batched_lu(hg_context *context, hg_batch a, int *pivots, int *info)
 /* Solves A X = B, given the results of hg_batched_lu. */
 hg_status hg_batched_lu_solve(hg_context *context, hg_batch factors, const int *pivots, hg_batch b);
 
-/* hg_batched_lu and hg_batched_lu_solve in one pass over memory. */
+/* hg_batched_lu and hg_batched_lu_solve, in one pass over memory where that is quicker. */
 hg_status hg_batched_lu_and_solve(hg_context *context, hg_batch a, int *pivots, hg_batch b,
                                   int *info);
 

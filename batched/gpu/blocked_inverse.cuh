@@ -8,33 +8,31 @@
 #ifndef HG_BATCHED_GPU_BLOCKED_INVERSE_CUH
 #define HG_BATCHED_GPU_BLOCKED_INVERSE_CUH
 
-#include "batched/gpu/elimination.cuh"
-#include "batched/gpu/tensor_tiles.cuh"
+#include "batched/gpu/quick_panel.cuh"
+#include "batched/gpu/tile_update.cuh"
 
 namespace batched {
 
 template <class T, int N> struct Steps {
-    static constexpr bool INVERTS = true;
+    static constexpr int UNPLACED = HG_BATCHED_MAX_ORDER;
 
-    T reciprocals[N];            /* of each step's pivot */
-    unsigned char pivot_rows[N]; /* of each step */
-    unsigned char positions[N];  /* of each row, as in Elimination */
-
-    HG_DEVICE_INLINE void record(int k, const Pivot<T> &pivot) {
-        reciprocals[k] = pivot.divisor.reciprocal();
-        pivot_rows[k] = (unsigned char)(pivot.position - HG_BATCHED_MAX_ORDER);
-    }
+    PivotRows<T> shared;
+    alignas(16) T reciprocals[N];        /* of each step's pivot */
+    alignas(8) uint16_t pivot_places[N]; /* of each step's row, as in Panels */
+    unsigned char positions[N];          /* of each row: the step in which it held the pivot */
 };
 
 template <class T, class S> struct BlockedInverse {
+    using Matrix = Panels<T, S::N, Part::ALL>;
     using Scratch = Steps<T, S::N>;
-    using Memory = Stage<T, S, Square<T>, Scratch>;
+    using Memory = Stage<T, S, Matrix, Scratch>;
 
     HG_SITE void run(const Team<S> &team, const Memory &stage, const hg_batched_job &job) {
         if constexpr (HG_DOUBLE_TENSOR_CORES) {
             const int n = job.a.rows;
             Scratch &steps = stage.scratch();
-            stage.load();
+            fill_last_tiles(team, stage.tile(), steps);
+            stage.tile().load(team, job.a);
             eliminate(team, stage.tile(), n, steps);
             store(team, stage.tile(), steps, job.a);
             store_info(team, job, [&](int k) { return magnitude(steps.reciprocals[k]) == 0; });
@@ -42,21 +40,36 @@ template <class T, class S> struct BlockedInverse {
     }
 
   private:
-    /* The leader brings the next panel up to date and takes its steps, while the helpers update all
-     * other columns. A warp that is alone does both. */
-    HG_SITE void eliminate(const Team<S> &team, Square<T> tile, int n, Scratch &steps) {
+    /* With zeros, which stay so. Steps beyond the last seem to have their pivots in those rows, and
+     * so add nothing to the products. */
+    HG_SITE void fill_last_tiles(const Team<S> &team, Matrix tile, Scratch &steps) {
+        const int spare = tile.n + team.thread % PANEL;
+        if (spare >= whole_tiles(tile.n))
+            return;
+        for (int i = team.thread / PANEL; i < whole_tiles(tile.n); i += S::TEAM / PANEL) {
+            tile(spare, i) = T{};
+            if (i < tile.n)
+                tile(i, spare) = T{};
+        }
+        if (team.thread < PANEL)
+            steps.pivot_places[spare] = (uint16_t)Matrix::place_of(spare);
+    }
+
+    /* All warps bring the next panel up to date. The leader then takes its steps, while the helpers
+     * update the other columns. A warp that is alone does both. */
+    HG_SITE void eliminate(const Team<S> &team, Matrix tile, int n, Scratch &steps) {
         constexpr int helpers = HG_MAX(S::WARPS - 1, 1);
         const int role = role_in_team(team);
         HG_ROLLED
         for (int first = -PANEL; first < n; first += PANEL) {
             const int next = first + PANEL;
+            if (S::WARPS > 1 && first >= 0 && next < n)
+                update_next_panel(team, tile, n, first, steps);
             if (first >= 0 && (role > 0 || S::WARPS == 1))
                 update<helpers, HG_MIN(4, HG_CEIL_DIV(HG_CEIL_DIV(S::N, PANEL) - 1, helpers))>(
-                    tile, n, first, steps, max(role - 1, 0) * PANEL, first,
+                    tile, n, first, steps, max(role - 1, 0) * PANEL,
                     S::WARPS == 1 ? PANEL : 2 * PANEL);
             if (role == 0 && next < n) {
-                if (first >= 0 && S::WARPS > 1)
-                    update<HG_BATCHED_MAX_ORDER, 1>(tile, n, first, steps, next, n, 0);
                 hg_warp_synchronize();
                 eliminate_panel(tile, n, next, steps);
             }
@@ -64,111 +77,156 @@ template <class T, class S> struct BlockedInverse {
         }
     }
 
-    HG_SITE void eliminate_panel(Square<T> tile, int n, int first, Scratch &steps) {
-        const Team<PanelShape<S::ROWS>> warp(1);
-        Elimination<T, PanelShape<S::ROWS>, Scratch> panel(warp, steps, tile, n, -first);
+    /* Step k, on column c of the panel. It clears all rows but the pivot's, and the column that it
+     * frees takes a column of G. A row's tag is its position or, until it has one, CANDIDATE_BIT
+     * and its number. The pivot may be smaller than the largest by 1 part in 4,096. */
+    HG_SITE void take_step(T (&a)[S::ROWS][PANEL], unsigned (&tags)[S::ROWS], int k, int c,
+                           Scratch &steps) {
+        unsigned keys[S::ROWS];
         HG_UNROLL
         for (int r = 0; r < S::ROWS; r++)
-            if (first > 0 && panel.positions[r] >= 0)
-                panel.positions[r] = steps.positions[r * HG_WARP + warp.p];
-        HG_UNROLL
-        for (int c = 0; c < PANEL; c++) {
-            if (first + c < n)
-                panel.template step<0>(first + c, 0);
-            panel.rotate();
-        }
-        hg_warp_synchronize();
+            keys[r] = (high_bits(a[r][c]) & ~NAME_BITS) | tags[r];
+        const unsigned winner = largest_key<HG_WARP>(keys);
+        T above[PANEL];
+        steps.shared.share(a, keys, winner, c, 0, above);
+        const T reciprocal = Divisor<T>::of(above[c]).reciprocal();
         HG_UNROLL
         for (int r = 0; r < S::ROWS; r++) {
-            const int row = r * HG_WARP + warp.p;
+            const bool is_pivot = keys[r] == winner;
+            const T quotient = is_pivot ? T{} : a[r][c] * reciprocal;
+            tags[r] = is_pivot ? k : tags[r];
+            a[r][c] = is_pivot ? from_real<T>(1) : -quotient;
+            HG_UNROLL
+            for (int other = 1; other < PANEL; other++) {
+                const int j = (c + other) % PANEL;
+                a[r][j] = minus_product(a[r][j], quotient, above[j]);
+            }
+        }
+        if (threadIdx.x % HG_WARP == 0)
+            steps.reciprocals[k] = reciprocal;
+    }
+
+    HG_SITE void eliminate_panel(Matrix tile, int n, int first, Scratch &steps) {
+        const int lane = (int)(threadIdx.x % HG_WARP);
+        T a[S::ROWS][PANEL];
+        unsigned tags[S::ROWS];
+        HG_UNROLL
+        for (int r = 0; r < S::ROWS; r++) {
+            const int row = r * HG_WARP + lane;
+            const unsigned position =
+                first > 0 && row < n ? steps.positions[row] : Scratch::UNPLACED;
+            tags[r] = row < n && position == Scratch::UNPLACED ? CANDIDATE_BIT | row : position;
+            tile.load_row(first / PANEL, min(row, n - 1), a[r]);
+        }
+        HG_UNROLL
+        for (int c = 0; c < PANEL; c++) {
+            if (first + c >= n)
+                break;
+            take_step(a, tags, first + c, c, steps);
+        }
+        HG_UNROLL
+        for (int r = 0; r < S::ROWS; r++) {
+            const int row = r * HG_WARP + lane;
             if (row >= n)
                 continue;
-            steps.positions[row] = (unsigned char)panel.positions[r];
-            HG_UNROLL
-            for (int c = 0; c < PANEL; c++)
-                if (first + c < n)
-                    tile(row, first + c) = panel.a[r][c];
+            steps.positions[row] = (unsigned char)min(tags[r], (unsigned)Scratch::UNPLACED);
+            if (tags[r] - first < PANEL)
+                steps.pivot_places[tags[r]] = (uint16_t)Matrix::place_of(row);
+            tile.store_row(first / PANEL, row, a[r]);
         }
     }
 
     /* A lane's two elements of U, which it replaces by zeros. */
-    HG_SITE Fragment<T> take_pivot_rows(Square<T> tile, int n, int k, int column,
-                                        const Scratch &steps) {
-        T u[2] = {};
-        HG_UNROLL
-        for (int j = 0; j < 2; j++)
-            if (k + j < n && column < n) {
-                T &element = tile(steps.pivot_rows[k + j], column);
-                u[j] = element;
-                element = T{};
-            }
-        return Fragment<T>::of(u[0], u[1]);
+    HG_SITE Operand<T> take_pivot_rows(Matrix tile, int k, int column, const Scratch &steps) {
+        T &upper = tile.at_place(steps.pivot_places[k], column);
+        T &lower = tile.at_place(steps.pivot_places[k + 1], column);
+        const Pair<T> u = {upper, lower};
+        upper = lower = T{};
+        return Operand<T>::of(u);
     }
 
-    HG_SITE Fragment<T> load_pair(const T *row, int column, int n) {
-        return Fragment<T>::of(column < n ? row[column] : T{},
-                               column + 1 < n ? row[column + 1] : T{});
+    /* A lane's pair in the top tile of the panel at `left`. */
+    HG_SITE Pair<T> *top_pair(Matrix tile, int left) {
+        const TileLane lane;
+        return &tile.pair(left / PANEL, lane.line, lane.pair / 2);
     }
 
-    /* Applies the panel at `first` to every `Warps`-th column of tiles from `index` on, `Together`
-     * at a time. The `gap` columns at `gap_start` are passed over. */
+    HG_SITE void update_next_panel(const Team<S> &team, Matrix tile, int n, int first,
+                                   const Scratch &steps) {
+        const TileLane lane;
+        const int next = first + PANEL;
+        const auto u = Operand<T>::of(
+            {tile.at_place(steps.pivot_places[first + lane.pair], next + lane.line),
+             tile.at_place(steps.pivot_places[first + lane.pair + 1], next + lane.line)});
+        const Pair<T> *const g = top_pair(tile, first);
+        Pair<T> *const target = top_pair(tile, next);
+        team.synchronize();
+        HG_ROLLED
+        for (int top = team.warp * PANEL; top < n; top += S::WARPS * PANEL) {
+            const bool is_pivot = (steps.positions[min(top + lane.line, n - 1)] & -PANEL) == first;
+            const Pair<T> before = target[top * PAIRS];
+            target[top * PAIRS] =
+                Operand<T>::of(g[top * PAIRS]).times(u, is_pivot ? Pair<T>{} : before);
+        }
+        team.synchronize();
+    }
+
+    /* Applies the panel at `first` to every `Warps`-th panel from column `index` on, up to
+     * `Together` at a time. The `gap` columns from `first` on are passed over. */
     template <int Warps, int Together>
-    HG_SITE void update(Square<T> tile, int n, int first, const Scratch &steps, int index,
-                        int gap_start, int gap) {
+    HG_SITE void update(Matrix tile, int n, int first, const Scratch &steps, int index, int gap) {
         constexpr int spacing = Warps * PANEL;
         const TileLane lane;
-        const auto column_of = [&](int i) { return i < gap_start ? i : i + gap; };
+        const auto column_of = [&](int i) { return i < first ? i : i + gap; };
+        const Pair<T> *const g = top_pair(tile, first);
         HG_ROLLED
-        for (; column_of(index) < n; index += Together * spacing) {
-            int lefts[Together];
-            Fragment<T> u[Together];
+        for (; column_of(index + (Together - 1) * spacing) < n; index += Together * spacing) {
+            Pair<T> *targets[Together];
+            Operand<T> u[Together];
             HG_UNROLL
             for (int i = 0; i < Together; i++) {
-                lefts[i] = column_of(index + i * spacing);
-                u[i] = take_pivot_rows(tile, n, first + lane.pair, lefts[i] + lane.line, steps);
+                const int left = column_of(index + i * spacing);
+                targets[i] = top_pair(tile, left);
+                u[i] = take_pivot_rows(tile, first + lane.pair, left + lane.line, steps);
             }
             hg_warp_synchronize();
             HG_ROLLED
-            for (int top = 0; top < n; top += PANEL) {
-                const int length = top + lane.line < n ? n : 0;
-                T *const row = &tile(top + lane.line, 0);
-                const Fragment<T> g = load_pair(row, first + lane.pair, length);
-                Fragment<T> sums[Together];
+            for (int at = 0; at < n * PAIRS; at += PANEL * PAIRS) {
+                const auto factors = Operand<T>::of(g[at]);
+                Pair<T> sums[Together];
                 HG_UNROLL
                 for (int i = 0; i < Together; i++)
-                    sums[i] = load_pair(row, lefts[i] + lane.pair, length);
+                    sums[i] = factors.times(u[i], targets[i][at]);
                 HG_UNROLL
                 for (int i = 0; i < Together; i++)
-                    if (i == 0 || lefts[i] < n)
-                        sums[i].add_product(g, u[i]);
-                HG_UNROLL
-                for (int i = 0; i < 2 * Together; i++)
-                    if (lefts[i / 2] + lane.pair + i % 2 < length)
-                        row[lefts[i / 2] + lane.pair + i % 2] = sums[i / 2][i % 2];
+                    targets[i][at] = sums[i];
             }
         }
+        if constexpr (Together > 1)
+            update<Warps, Together - 1>(tile, n, first, steps, index, gap);
     }
 
-    HG_SITE void store(const Team<S> &team, Square<T> tile, const Scratch &steps,
-                       const hg_batch &a) {
+    HG_SITE void store(const Team<S> &team, Matrix tile, const Scratch &steps, const hg_batch &a) {
         constexpr int AT_ONCE = 4; /* loads that are in flight together */
         const int n = a.rows;
-        T *const matrix = (T *)a.data + team.matrix() * a.stride;
+        const int first_row = warp_in_team(team) * AT_ONCE;
+        const uint64_t row_bytes = a.leading * (unsigned)sizeof(T);
         HG_ROLLED
         for (int j = team.p; j < n; j += HG_WARP) {
-            const T *const column = &tile(0, steps.positions[j]);
+            const int column = steps.positions[j];
+            char *to = (char *)((T *)a.data + team.first * a.stride + j) + first_row * row_bytes;
             HG_ROLLED
-            for (int top = warp_in_team(team); top < n; top += AT_ONCE * S::WARPS) {
+            for (int top = first_row; top < n; top += AT_ONCE * S::WARPS) {
                 T values[AT_ONCE];
                 HG_UNROLL
-                for (int k = 0; k < AT_ONCE; k++) {
-                    const int i = min(top + k * S::WARPS, n - 1);
-                    values[k] = column[steps.pivot_rows[i] * tile.pitch] * steps.reciprocals[i];
-                }
+                for (int k = 0; k < AT_ONCE; k++)
+                    values[k] = tile.at_place(steps.pivot_places[top + k], column) *
+                                steps.reciprocals[top + k];
                 HG_UNROLL
                 for (int k = 0; k < AT_ONCE; k++)
-                    if (top + k * S::WARPS < n)
-                        matrix[(int64_t)(top + k * S::WARPS) * a.leading + j] = values[k];
+                    if (top + k < n)
+                        *(T *)(to + k * row_bytes) = values[k];
+                to += AT_ONCE * S::WARPS * row_bytes;
             }
         }
     }

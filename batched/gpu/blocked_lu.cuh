@@ -1,154 +1,144 @@
-/* LU with partial pivoting in shared memory, in Crout's order (Dongarra et al., 1984). For each
- * panel of columns, with K for all the columns or rows before it:
+/* Left-looking LU with partial pivoting, by one warp. Only L stays in shared memory, so that twice
+ * as many matrices fit. Each panel of columns is read in its turn, with the exchanges so far:
  *
- *   A(below, panel) -= L(below, K) U(K, panel), which one warp then factors in its registers;
- *   U(panel, right) = L(panel, panel)^-1 (A(panel, right) - L(panel, K) U(K, right)).
+ *   for each earlier panel J, U(J) = L(J, J)^-1 A(J), and A(below J) -= L(below J, J) U(J).
  *
- * Those products are made on tensor cores. Where a matrix has several warps, one of them goes
- * ahead with the next panel, while the others finish this one. */
+ * U(J) is then final, and is stored. What is left of the panel is factored in registers.
+ *
+ * The products are made on tensor cores, transposed. A sum then lies in the lanes as a left operand
+ * must: lane 4 g + t has rows 2 t and 2 t + 1 of each tile, in column g. */
 #ifndef HG_BATCHED_GPU_BLOCKED_LU_CUH
 #define HG_BATCHED_GPU_BLOCKED_LU_CUH
 
 #include "batched/gpu/elimination.cuh"
+#include "batched/gpu/quick_panel.cuh"
 #include "batched/gpu/solve.cuh"
-#include "batched/gpu/tensor_tiles.cuh"
 
 namespace batched {
 
+template <class T, int N> struct RowHistory {
+    PivotRows<T> pivot_rows;
+    alignas(2) unsigned char sources[N]; /* the row of the input that is now in each place */
+    Exchanges<N> exchanges;
+    unsigned char risen[PANEL]; /* where the last panel's pivots were before it */
+};
+
+/* Does not solve. */
 template <class T, class S> struct BlockedLu {
-    using Memory = Stage<T, S, Square<T>, Exchanges<S::N>>;
+    using Lower = Panels<T, S::N, Part::LOWER_TILES>;
+    using History = RowHistory<T, S::N>;
+    using Memory = Stage<T, S, Lower, History>;
+    static_assert(S::WARPS == 1);
 
     HG_SITE void run(const Team<S> &team, const Memory &stage, const hg_batched_job &job) {
         if constexpr (HG_DOUBLE_TENSOR_CORES) {
             const int n = job.a.rows;
-            const Square<T> tile = stage.tile();
-            unsigned char *const pivots = stage.scratch().pivots;
-            stage.load();
-            if constexpr (S::WARPS == 1)
-                factor_alone({tile, n, pivots});
-            else
-                factor_together(team, {tile, n, pivots});
-            stage.store();
-            stage.scratch().store(team, job);
-            store_info(team, job, [&](int k) { return magnitude(tile(k, k)) == 0; });
-            Substitution<T, S, Square<T>, false, 1>(team, tile, n).solve(job.b, pivots);
+            const Matrix m = {(T *)job.a.data + team.first * job.a.stride,
+                              job.a.leading * (unsigned)sizeof(T), n, stage.tile(),
+                              stage.scratch()};
+            for (int row = team.p; row < S::N; row += HG_WARP)
+                m.history.sources[row] = (unsigned char)min(row, n - 1);
+            hg_warp_synchronize();
+            HG_ROLLED
+            for (int panel = 0; panel * PANEL < n; panel++) {
+                update_panel(m, panel);
+                int position = 0;
+                if (__builtin_expect(!factor_quickly<S::ROWS>(m, panel, position), false))
+                    position = factor_carefully(m, panel);
+                exchange_earlier_rows(m, panel, position);
+            }
+            m.lower.store(team, job.a);
+            m.history.exchanges.store(team, job);
+            store_info(team, job, [&](int k) { return magnitude(m.lower(k, k)) == 0; });
         }
     }
 
   private:
+    static constexpr int TILES = S::N / PANEL;
+
     struct Matrix {
-        Square<T> tile;
+        T *global;
+        unsigned row_bytes;
         int n;
-        unsigned char *pivots;
-    };
+        Lower lower;
+        History &history;
 
-    struct Range {
-        int first, end;
-    };
-
-    /* The warps that share a task. */
-    template <int Warps> struct Crew {
-        int warp;
-
-        HG_DEVICE_INLINE int thread() const {
-            return warp * HG_WARP + (int)(threadIdx.x % HG_WARP);
-        }
-        HG_DEVICE_INLINE void synchronize() const {
-            if constexpr (Warps == 1)
-                hg_warp_synchronize();
-            else
-                hg_synchronize_warps<Warps>();
+        HG_DEVICE_INLINE T *row(unsigned i, T *column) const {
+            return (T *)((char *)column + (uint64_t)i * row_bytes);
         }
     };
 
-    HG_SITE void factor_alone(const Matrix &m) {
-        const Crew<1> crew = {0};
-        HG_ROLLED
-        for (int first = 0; first < m.n; first += PANEL) {
-            const int next = min(first + PANEL, m.n);
-            subtract_products<false>(crew, m, {0, first}, first, first);
-            factor_panel<S::ROWS>(m, first);
-            exchange_rows(crew, m, first, {0, first}, {next, m.n});
-            subtract_products<true>(crew, m, {0, first}, first, next);
-            divide_rows(crew, m, first, {next, m.n});
+    HG_SITE void prefetch_panel(const Matrix &m, int first) {
+        constexpr int SECTOR_BYTES = 32;
+        HG_UNROLL
+        for (int r = 0; r < S::ROWS; r++) {
+            const int row = min(r * HG_WARP + (int)(threadIdx.x % HG_WARP), m.n - 1);
+            HG_UNROLL
+            for (int c = 0; c < PANEL; c += SECTOR_BYTES / sizeof(T))
+                if (first + c < m.n)
+                    hg_prefetch(m.row(row, m.global + first) + c);
         }
     }
 
-    /* The helpers leave the next panel with all products subtracted but those of this one. */
-    HG_SITE void factor_together(const Team<S> &team, const Matrix &m) {
-        const int role = role_in_team(team);
-        const Crew<1> leader = {0};
-        const Crew<S::WARPS - 1> helpers = {role - 1};
-        HG_ROLLED
-        for (int first = -PANEL; first < m.n; first += PANEL) {
-            const int next = min(first + PANEL, m.n);
-            const int later = min(next + PANEL, m.n);
-            if (role == 0 && next < m.n) {
-                if (first >= 0) {
-                    exchange_rows(leader, m, first, {next, later}, {later, later});
-                    divide_rows(leader, m, first, {next, later});
-                    subtract_products<false>(leader, m, {first, next}, next, next);
-                }
-                factor_panel<S::ROWS>(m, next);
-            } else if (role > 0 && first >= 0) {
-                exchange_rows(helpers, m, first, {0, first}, {later, m.n});
-                if (later < m.n) {
-                    subtract_products<true>(helpers, m, {0, first}, first, later);
-                    divide_rows(helpers, m, first, {later, m.n});
-                    subtract_products<false>(helpers, m, {0, next}, later, next);
-                }
-            }
-            team.synchronize();
-        }
-    }
-
-    /* Subtracts the products over `summed` from the columns of a panel, from row `top` down, or if
-     * `Transposed` from its rows likewise. A warp sums several tiles side by side. */
-    template <bool Transposed, int Warps>
-    HG_SITE void subtract_products(Crew<Warps> crew, const Matrix &m, Range summed, int panel,
-                                   int top) {
-        if (summed.first == summed.end)
-            return;
-        constexpr int together = HG_MIN(4, HG_CEIL_DIV(HG_CEIL_DIV(S::N, PANEL) - 1, Warps));
-        constexpr int spacing = Warps * PANEL;
-        const int n = m.n;
-        const int down = Transposed ? 1 : m.tile.pitch;
-        const int across = Transposed ? m.tile.pitch : 1;
+    /* By the unit lower triangle of the panel's diagonal tile. */
+    HG_SITE void divide_tile(const Matrix &m, int panel, T (&x)[2]) {
         const TileLane lane;
-        HG_ROLLED
-        for (top += crew.warp * PANEL; top < n; top += together * spacing) {
-            const T *const column =
-                m.tile.data + lane.pair * down + min(panel + lane.line, n - 1) * across;
-            T *rows[together];
-            Fragment<T> sums[together] = {};
+        T factors[2][PANEL];
+        m.lower.load_row(panel, panel * PANEL + lane.pair, factors[0]);
+        m.lower.load_row(panel, panel * PANEL + lane.pair + 1, factors[1]);
+        HG_UNROLL
+        for (int k = 0; k < PANEL; k += 2) {
+            if (lane.pair == k)
+                x[1] = minus_product(x[1], factors[1][k], x[0]);
+            if (k + 2 == PANEL)
+                break;
+            const T known[2] = {from_lane<PAIRS>(x[0], k / 2), from_lane<PAIRS>(x[1], k / 2)};
             HG_UNROLL
-            for (int i = 0; i < together; i++)
-                rows[i] = m.tile.data + min(top + i * spacing + lane.line, n - 1) * down +
-                          lane.pair * across;
-            HG_ROLLED
-            for (int k = summed.first; k < summed.end; k += PANEL) {
-                const auto right = Fragment<T>::of(column[k * down], column[(k + 1) * down]);
-                HG_UNROLL
-                for (int i = 0; i < together; i++)
-                    if (i == 0 || top + i * spacing < n)
-                        sums[i].add_product(
-                            Fragment<T>::of(rows[i][k * across], rows[i][(k + 1) * across]), right);
-            }
-            /* All loads go before the first store, which the compiler must assume overlaps them. */
-            T results[2 * together];
-            const auto exists = [&](int e) {
-                return top + e / 2 * spacing + lane.line < n && panel + lane.pair + e % 2 < n;
-            };
-            HG_UNROLL
-            for (int e = 0; e < 2 * together; e++)
-                results[e] =
-                    (exists(e) ? rows[e / 2][(panel + e % 2) * across] : T{}) - sums[e / 2][e % 2];
-            HG_UNROLL
-            for (int e = 0; e < 2 * together; e++)
-                if (exists(e))
-                    rows[e / 2][(panel + e % 2) * across] = results[e];
+            for (int e = 0; e < 4; e++)
+                if (lane.pair > k)
+                    x[e % 2] = minus_product(x[e % 2], factors[e % 2][k + e / 2], known[e / 2]);
         }
-        crew.synchronize();
+    }
+
+    /* Leaves in shared memory the part of the panel that is still to be factored. */
+    HG_SITE void update_panel(const Matrix &m, int panel) {
+        const TileLane lane;
+        const int first = panel * PANEL;
+        T *const column = m.global + min(first + lane.line, m.n - 1);
+        Fragment<T> tiles[TILES];
+        HG_UNROLL
+        for (int i = 0; i < TILES; i++) {
+            const uchar2 rows = *(const uchar2 *)&m.history.sources[i * PANEL + lane.pair];
+            tiles[i] = Fragment<T>::of(*m.row(rows.x, column), *m.row(rows.y, column));
+        }
+        prefetch_panel(m, first + PANEL);
+        hg_warp_synchronize(); /* U overwrites what other lanes have read */
+        HG_UNROLL
+        for (int j = 0; j < TILES - 1; j++) {
+            if (j >= panel)
+                break;
+            T u[2] = {tiles[j][0], tiles[j][1]};
+            divide_tile(m, j, u);
+            const auto minus_u = Fragment<T>::of(-u[0], -u[1]);
+            const Pair<T> *const factors = &m.lower.pair(j, lane.line, lane.pair / 2);
+            HG_UNROLL
+            for (int i = j + 1; i < TILES; i++)
+                tiles[i].add_product(minus_u, factors[i * PANEL * PAIRS].fragment());
+            HG_UNROLL
+            for (int e = 0; e < 2; e++)
+                if (first + lane.line < m.n)
+                    *m.row(j * PANEL + lane.pair + e, column) = u[e];
+        }
+        hg_warp_synchronize();
+        HG_UNROLL
+        for (int e = 0; e < 2; e++) {
+            T *const top = &m.lower(lane.pair + e, first + lane.line);
+            HG_UNROLL
+            for (int i = 0; i < TILES; i++)
+                if (i >= panel && i * PANEL + lane.pair + e < m.n)
+                    top[i * PANEL * PANEL] = tiles[i][e];
+        }
+        hg_warp_synchronize();
     }
 
     struct PanelPivots {
@@ -170,72 +160,83 @@ template <class T, class S> struct BlockedLu {
             eliminate_from<Column + 1>(panel);
     }
 
-    /* The whole warp calls this. */
-    template <int Rows> HG_SITE void factor_panel(const Matrix &m, int first) {
-        const int n = m.n - first;
-        if constexpr (Rows > 1)
-            if (n <= (Rows - 1) * HG_WARP)
-                return factor_panel<Rows - 1>(m, first);
-        const Square<T> rest = {&m.tile(first, first), m.tile.pitch};
-        PanelPivots pivots = {m.pivots + first, first};
-        const Team<PanelShape<Rows>> warp(1);
-        Elimination<T, PanelShape<Rows>, PanelPivots> panel(warp, pivots, rest, n, 0);
-        eliminate_from<0>(panel);
+    template <int Rows> HG_SITE void load_rows(const Matrix &m, int panel, T (&a)[Rows][PANEL]) {
+        HG_UNROLL
+        for (int r = 0; r < Rows; r++)
+            m.lower.load_row(panel, own_row(m, panel, r), a[r]);
+    }
+
+    HG_SITE int own_row(const Matrix &m, int panel, int r) {
+        return min(panel * PANEL + r * HG_WARP + (int)(threadIdx.x % HG_WARP), m.n - 1);
+    }
+
+    /* Positions count from the panel's first row. Returns that of this lane's first. */
+    template <int Rows, class Position>
+    HG_SITE int store_rows(const Matrix &m, int panel, const T (&a)[Rows][PANEL],
+                           Position position_of) {
+        const int first = panel * PANEL;
+        unsigned char sources[Rows];
+        HG_UNROLL
+        for (int r = 0; r < Rows; r++)
+            sources[r] = m.history.sources[own_row(m, panel, r)];
         hg_warp_synchronize();
         HG_UNROLL
         for (int r = 0; r < Rows; r++) {
-            HG_UNROLL
-            for (int c = 0; c < PANEL; c++)
-                if (panel.positions[r] >= 0 && c < n)
-                    rest(panel.positions[r], c) = panel.a[r][c];
+            const int position = position_of(r);
+            if (position < 0)
+                continue;
+            m.lower.store_row(panel, first + position, a[r]);
+            m.history.sources[first + position] = sources[r];
+            if (position < PANEL)
+                m.history.risen[position] = (unsigned char)(r * HG_WARP + threadIdx.x % HG_WARP);
         }
         hg_warp_synchronize();
+        return position_of(0);
     }
 
-    /* Applies the exchanges of the panel at `first` to two ranges of columns. */
-    template <int Warps>
-    HG_SITE void exchange_rows(Crew<Warps> crew, const Matrix &m, int first, Range left,
-                               Range right) {
-        const int width = min(PANEL, m.n - first);
-        const int gap = right.first - left.end;
-        HG_ROLLED
-        for (int index = left.first + crew.thread(); index + gap < right.end;
-             index += Warps * HG_WARP) {
-            const int j = index < left.end ? index : index + gap;
-            int others[PANEL];
-            HG_UNROLL
-            for (int k = 0; k < PANEL; k++)
-                others[k] = k < width ? m.pivots[first + k] : 0;
-            HG_UNROLL
-            for (int k = 0; k < PANEL; k++) {
-                if (k >= width)
-                    break;
-                const T own = m.tile(first + k, j);
-                m.tile(first + k, j) = m.tile(others[k], j);
-                m.tile(others[k], j) = own;
-            }
-        }
-        crew.synchronize();
+    /* Leaves the panel as it was if it returns false. */
+    template <int Rows> HG_SITE bool factor_quickly(const Matrix &m, int panel, int &position) {
+        const int first = panel * PANEL;
+        if constexpr (Rows > 1)
+            if (m.n - first <= (Rows - 1) * HG_WARP)
+                return factor_quickly<Rows - 1>(m, panel, position);
+        QuickPanel<T, Rows> rest(m.n - first);
+        load_rows(m, panel, rest.a);
+        if (!rest.factor(m.history.pivot_rows, m.history.exchanges.pivots + first, first))
+            return false;
+        position = store_rows(m, panel, rest.a, [&](int r) { return rest.position(r); });
+        return true;
     }
 
-    /* By the unit lower triangle of the panel at `first`. */
-    template <int Warps>
-    HG_SITE void divide_rows(Crew<Warps> crew, const Matrix &m, int first, Range columns) {
-        HG_ROLLED
-        for (int j = columns.first + crew.thread(); j < columns.end; j += Warps * HG_WARP) {
-            T u[PANEL];
-            HG_UNROLL
-            for (int i = 0; i < PANEL; i++) {
-                u[i] = m.tile(first + i, j);
-                HG_UNROLL
-                for (int k = 0; k < i; k++)
-                    u[i] = minus_product(u[i], m.tile(first + i, first + k), u[k]);
-            }
-            HG_UNROLL
-            for (int i = 1; i < PANEL; i++)
-                m.tile(first + i, j) = u[i];
+    HG_SITE int factor_carefully(const Matrix &m, int panel) {
+        const int first = panel * PANEL;
+        PanelPivots pivots = {m.history.exchanges.pivots + first, first};
+        const Team<PanelShape<S::ROWS>> warp(1);
+        Elimination<T, PanelShape<S::ROWS>, PanelPivots> rest(warp, pivots, m.n - first);
+        load_rows(m, panel, rest.a);
+        eliminate_from<0>(rest);
+        return store_rows(m, panel, rest.a, [&](int r) { return rest.positions[r]; });
+    }
+
+    /* Pivots rise into the diagonal tile, and only that tile's rows sink to take their places.
+     * `position` is where the row went that has this lane's number. */
+    HG_SITE void exchange_earlier_rows(const Matrix &m, int panel, int position) {
+        const TileLane lane;
+        const int first = panel * PANEL;
+        const int line = min(lane.line, m.n - first - 1);
+        const int from = first + m.history.risen[line];
+        const int to = first + hg_warp_shuffle(position, line);
+#pragma unroll 2
+        for (int j = 0; j < panel; j++) {
+            const Pair<T> rising = m.lower.pair(j, from, lane.pair / 2);
+            const Pair<T> sinking = m.lower.pair(j, first + line, lane.pair / 2);
+            hg_warp_synchronize();
+            if (line == lane.line)
+                m.lower.pair(j, first + line, lane.pair / 2) = rising;
+            if (to >= first + PANEL)
+                m.lower.pair(j, to, lane.pair / 2) = sinking;
         }
-        crew.synchronize();
+        hg_warp_synchronize();
     }
 };
 

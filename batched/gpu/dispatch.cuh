@@ -62,8 +62,12 @@ cudaError_t launch_blocked(Classes<Choices...>, const hg_batched_job &job, const
 template <class T>
 cudaError_t launch_on_tensor_cores(const hg_batched_job &job, const hg_device *device,
                                    cudaStream_t stream) {
+    if (job.a.leading * sizeof(T) > UINT32_MAX)
+        return cudaErrorLaunchOutOfResources;
     if (job.method == HG_BATCHED_LU)
         return launch_blocked<BlockedLu, T>(Tuned<BlockedLu, T>{}, job, device, stream);
+    if (job.method == HG_BATCHED_CHOLESKY)
+        return launch_blocked<BlockedCholesky, T>(Tuned<BlockedCholesky, T>{}, job, device, stream);
     if (job.method == HG_BATCHED_INVERSE)
         return launch_blocked<BlockedInverse, T>(Tuned<BlockedInverse, T>{}, job, device, stream);
     return cudaErrorLaunchOutOfResources;
@@ -88,6 +92,9 @@ template <class T> cudaError_t launch_tuned(const hg_batched_job &job, cudaStrea
 template <class T> hg_status run_on_gpu(hg_context *context, const hg_batched_job &job) {
     const auto stream = hg_launch_stream(context);
     cudaError_t error = launch_on_tensor_cores<T>(job, &context->device, stream);
+    /* The blocked LU keeps no U to solve with. */
+    if (error == cudaSuccess && job.method == HG_BATCHED_LU && job.b.columns > 0)
+        return run_on_gpu<T>(context, {HG_BATCHED_LU_SOLVE, job.a, job.b, job.pivots, nullptr});
     if (error == cudaErrorLaunchOutOfResources)
         error = launch_tuned<T>(job, stream);
     if (error == cudaErrorLaunchOutOfResources)

@@ -35,13 +35,20 @@ template <class T, class S, class Scratch> struct Elimination {
     T a[ROWS][COLUMNS];
     int positions[ROWS]; /* -1 for rows beyond the matrix */
 
+    /* The caller fills `a`. */
+    HG_DEVICE_INLINE Elimination(const Team<S> &owner, Scratch &shared, int order)
+        : team(owner), scratch(shared), n(order) {
+        HG_UNROLL
+        for (int r = 0; r < ROWS; r++)
+            positions[r] = r * P + team.p < n ? UNPLACED + r * P + team.p : -1;
+    }
+
     /* Slot c of group q takes column c Q + q - `offset`. */
     HG_DEVICE_INLINE Elimination(const Team<S> &owner, Scratch &shared, Square<T> tile, int order,
                                  int offset)
-        : team(owner), scratch(shared), n(order) {
+        : Elimination(owner, shared, order) {
         HG_UNROLL
         for (int r = 0; r < ROWS; r++) {
-            positions[r] = r * P + team.p < n ? UNPLACED + r * P + team.p : -1;
             const T *const row = &tile(min(r * P + team.p, n - 1), team.q - offset);
             HG_UNROLL
             for (int c = 0; c < COLUMNS; c++)

@@ -2,6 +2,7 @@
 #ifndef HG_BATCHED_GPU_LAUNCH_CUH
 #define HG_BATCHED_GPU_LAUNCH_CUH
 
+#include "batched/gpu/blocked_cholesky.cuh"
 #include "batched/gpu/blocked_inverse.cuh"
 #include "batched/gpu/blocked_lu.cuh"
 #include "batched/gpu/cholesky.cuh"

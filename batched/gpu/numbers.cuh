@@ -34,6 +34,9 @@ template <class Real> HG_SITE Complex<Real> conjugate(Complex<Real> x) {
 template <class Real> HG_SITE Complex<Real> operator-(Complex<Real> x) {
     return {-x.re, -x.im};
 }
+template <class Real> HG_SITE Complex<Real> operator+(Complex<Real> x, Complex<Real> y) {
+    return {x.re + y.re, x.im + y.im};
+}
 template <class Real> HG_SITE Complex<Real> operator-(Complex<Real> x, Complex<Real> y) {
     return {x.re - y.re, x.im - y.im};
 }

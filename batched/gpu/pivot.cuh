@@ -47,6 +47,36 @@ HG_SITE void break_ties(unsigned (&keys)[Rows], const T (&column)[Rows],
     }
 }
 
+/* In any lane of the warp. */
+template <int Rows> HG_SITE bool has_rival(const unsigned (&keys)[Rows], unsigned winner) {
+    bool found = false;
+    HG_UNROLL
+    for (int r = 0; r < Rows; r++)
+        found |= keys[r] >= (winner & ~NAME_BITS) && keys[r] != winner;
+    return hg_warp_any(found);
+}
+
+template <class T> struct Contender {
+    unsigned key;
+    T value;
+    int position;
+};
+
+template <class T, int Rows>
+HG_SITE Contender<T> best_of_lane(const unsigned (&keys)[Rows], const T (&column)[Rows],
+                                  const int (&positions)[Rows]) {
+    Contender<T> best = {keys[0], column[0], positions[0]};
+    HG_UNROLL
+    for (int r = 1; r < Rows; r++) {
+        const T value = column[r];
+        const int position = positions[r];
+        best.value = keys[r] > best.key ? value : best.value;
+        best.position = keys[r] > best.key ? position : best.position;
+        best.key = max(best.key, keys[r]);
+    }
+    return best;
+}
+
 /* The largest element among each `Width` lanes whose position is `first` or more; there must be
  * one. The whole warp calls this, and the result is valid in the P lanes that hold the pivot.
  *
@@ -62,33 +92,32 @@ HG_SITE Pivot<T> find_pivot(const T (&column)[Rows], const int (&positions)[Rows
         keys[r] =
             positions[r] >= first ? (high_bits(column[r]) & ~NAME_BITS) | CANDIDATE_BIT | name : 0;
     }
-    HG_ROLLED
-    while (true) {
-        unsigned own_key = keys[0];
-        T own_value = column[0];
-        int own_position = positions[0];
-        HG_UNROLL
-        for (int r = 1; r < Rows; r++) {
-            const T value = column[r];
-            const int position = positions[r];
-            own_value = keys[r] > own_key ? value : own_value;
-            own_position = keys[r] > own_key ? position : own_position;
-            own_key = max(own_key, keys[r]);
+    /* Few lanes have many matrices to hide the latency, and gain more from short code. */
+    if constexpr (Exact && Width < HG_WARP) {
+        unsigned winner = largest_key<Width>(keys);
+        if (__builtin_expect(has_rival(keys, winner), false)) {
+            break_ties<Width>(keys, column, positions);
+            winner = largest_key<Width>(keys);
         }
-        /* Each lane prepares for its own element to win, which hides the division's latency. */
-        const Divisor<T> own = Divisor<T>::of(own_value);
-        const unsigned winner = hg_warp_largest<Width>(own_key);
-        const Pivot<T> pivot = {
-            {normalizer<RealOf<T>>(winner), from_lane<P>(own.scaled_reciprocal, (int)winner)},
-            Exact ? from_lane<P>(own_position, (int)winner) : (int)(winner & NAME_BITS),
-            (int)winner};
-        bool has_rival = false;
-        HG_UNROLL
-        for (int r = 0; r < Rows; r++)
-            has_rival |= keys[r] >= (winner & ~NAME_BITS) && keys[r] != winner;
-        if (!Exact || __builtin_expect(!hg_warp_any(has_rival), true))
-            return pivot;
-        break_ties<Width>(keys, column, positions);
+        const Contender<T> own = best_of_lane(keys, column, positions);
+        return {Divisor<T>::of(from_lane<P>(own.value, (int)winner)),
+                from_lane<P>(own.position, (int)winner), (int)winner};
+    } else {
+        HG_ROLLED
+        while (true) {
+            const Contender<T> own = best_of_lane(keys, column, positions);
+            /* Each lane prepares for its own element to win, which hides the division's latency. */
+            const Divisor<T> divisor = Divisor<T>::of(own.value);
+            const unsigned winner = hg_warp_largest<Width>(own.key);
+            const Pivot<T> pivot = {{normalizer<RealOf<T>>(winner),
+                                     from_lane<P>(divisor.scaled_reciprocal, (int)winner)},
+                                    Exact ? from_lane<P>(own.position, (int)winner)
+                                          : (int)(winner & NAME_BITS),
+                                    (int)winner};
+            if (!Exact || __builtin_expect(!has_rival(keys, winner), true))
+                return pivot;
+            break_ties<Width>(keys, column, positions);
+        }
     }
 }
 

@@ -10,6 +10,10 @@ namespace batched {
 /* Solves with L L^H if `Hermitian`, else with L U. `Unrolled` trades code size for latency. */
 template <class T, class S, class Tile, bool Hermitian, int Unrolled> struct Substitution {
     static constexpr int P = S::P, ROWS = S::ROWS;
+    /* Large matrices are few to a multiprocessor, so they read several steps' factors at once. */
+    static constexpr int TOGETHER = S::N > 64 && Unrolled > 1 ? 2 * Unrolled : 1;
+    static constexpr int GROUPS_UNROLLED = TOGETHER > 1 ? 1 : Unrolled;
+    static_assert(P % TOGETHER == 0);
 
     const Team<S> &team;
     const Tile factors;
@@ -65,11 +69,6 @@ template <class T, class S, class Tile, bool Hermitian, int Unrolled> struct Sub
         return min(row(r), n - 1);
     }
 
-    HG_DEVICE_INLINE void subtract_if(bool is_pending, int r, T factor, T known) {
-        const T updated = minus_product(x[r], factor, known);
-        x[r] = is_pending ? updated : x[r];
-    }
-
     HG_DEVICE_INLINE T over_diagonal(int r) const {
         if constexpr (Hermitian)
             return x[r] * real_part(reciprocals[r]);
@@ -87,16 +86,41 @@ template <class T, class S, class Tile, bool Hermitian, int Unrolled> struct Sub
         }
     }
 
+    /* The steps from `first` on, which lie in `slot`, or those steps in reverse. */
+    template <bool Backward> HG_DEVICE_INLINE void take_steps(int slot, int first) {
+        const auto is_reached = [&](int r) { return Backward ? r <= slot : r >= slot; };
+        T columns[TOGETHER][ROWS];
+        HG_UNROLL
+        for (int i = 0; i < TOGETHER; i++) {
+            const int k = TOGETHER == 1 ? first : min(first + i, n - 1);
+            HG_UNROLL
+            for (int r = 0; r < ROWS; r++)
+                if (is_reached(r))
+                    columns[i][r] = Hermitian && Backward ? conjugate(factors(k, clamped_row(r)))
+                                                          : factors(clamped_row(r), k);
+        }
+        HG_UNROLL
+        for (int step = 0; step < TOGETHER; step++) {
+            const int i = Backward ? TOGETHER - 1 - step : step;
+            const int k = first + i;
+            const T known = from_lane<P>(Hermitian || Backward ? over_diagonal(slot) : x[slot], k);
+            HG_UNROLL
+            for (int r = 0; r < ROWS; r++) {
+                const bool is_pending = Backward
+                                            ? (TOGETHER == 1 || k < n) && (r < slot || row(r) < k)
+                                            : r > slot || row(r) > k;
+                if (is_reached(r) && is_pending)
+                    x[r] = minus_product(x[r], columns[i][r], known);
+            }
+        }
+    }
+
     HG_DEVICE_INLINE void forward() {
         HG_UNROLL
         for (int slot = 0; slot < ROWS; slot++) {
-#pragma unroll Unrolled
-            for (int k = slot * P; k < min(n - 1, (slot + 1) * P); k++) {
-                const T known = from_lane<P>(Hermitian ? over_diagonal(slot) : x[slot], k);
-                HG_UNROLL
-                for (int r = slot; r < ROWS; r++)
-                    subtract_if(r > slot || row(r) > k, r, factors(clamped_row(r), k), known);
-            }
+#pragma unroll GROUPS_UNROLLED
+            for (int k = slot * P; k < min(n - 1, (slot + 1) * P); k += TOGETHER)
+                take_steps<false>(slot, k);
             if constexpr (Hermitian)
                 x[slot] = over_diagonal(slot);
         }
@@ -106,16 +130,10 @@ template <class T, class S, class Tile, bool Hermitian, int Unrolled> struct Sub
     HG_DEVICE_INLINE void backward() {
         HG_UNROLL
         for (int slot = ROWS - 1; slot >= 0; slot--) {
-#pragma unroll Unrolled
-            for (int k = min(n, (slot + 1) * P) - 1; k >= max(1, slot * P); k--) {
-                const T known = from_lane<P>(over_diagonal(slot), k);
-                HG_UNROLL
-                for (int r = slot; r >= 0; r--)
-                    subtract_if(r < slot || row(r) < k, r,
-                                Hermitian ? conjugate(factors(k, clamped_row(r)))
-                                          : factors(clamped_row(r), k),
-                                known);
-            }
+            const int last = min(n, (slot + 1) * P) - 1;
+#pragma unroll GROUPS_UNROLLED
+            for (int k = last & -TOGETHER; k >= max(TOGETHER == 1 ? 1 : 0, slot * P); k -= TOGETHER)
+                take_steps<true>(slot, k);
         }
     }
 };
@@ -151,6 +169,9 @@ template <class T, class S, class Tile, bool Hermitian> struct SolveKernel {
     HG_SITE void run(const Team<S> &team, const Memory &stage, const hg_batched_job &job) {
         if constexpr (!Hermitian)
             stage.scratch().load(team, job);
+        if (S::MATRICES == 1 && team.thread < job.a.rows)
+            hg_prefetch((T *)job.b.data + team.first * job.b.stride +
+                        (int64_t)team.thread * job.b.leading);
         stage.load();
         Substitution<T, S, Tile, Hermitian, S::P >= 16 ? 4 : 1>(team, stage.tile(), job.a.rows)
             .solve(job.b, stage.scratch().pivots);

@@ -45,10 +45,10 @@ template <class Real> struct Fragment<Complex<Real>> {
         return {Fragment<Real>::of(first.re, second.re), Fragment<Real>::of(first.im, second.im)};
     }
     HG_DEVICE_INLINE void add_product(const Fragment &left, const Fragment &right) {
-        re.add_product(left.re, right.re);
-        im.add_product(left.re, right.im);
-        re.add_product(left.im, -right.im);
-        im.add_product(left.im, right.re);
+        hg_add_tensor_products(re.values, im.values, left.re.values, left.im.values,
+                               right.re.values);
+        hg_add_tensor_products(re.values, im.values, (-left.im).values, left.re.values,
+                               right.im.values);
     }
     HG_DEVICE_INLINE Complex<Real> operator[](int i) const {
         return {re[i], im[i]};

@@ -26,6 +26,7 @@ METHODS = {
     "LuSolve": "HG_BATCHED_LU_SOLVE",
     "CholeskySolve": "HG_BATCHED_CHOLESKY_SOLVE",
     "BlockedLu": "HG_BATCHED_LU",
+    "BlockedCholesky": "HG_BATCHED_CHOLESKY",
     "BlockedInverse": "HG_BATCHED_INVERSE",
 }
 # Each scalar's name in C, and its size in registers.
@@ -68,7 +69,7 @@ class Shape(NamedTuple):
     def slots(self) -> int:
         """The matrix elements that a thread keeps in registers."""
         if self.method.endswith("Solve"):
-            return 0
+            return 8 * self.rows if self.p >= 16 and self.order > 64 else 0
         if self.method != "Cholesky":
             return self.rows * self.columns
         slots = itertools.product(range(self.rows), range(self.columns))
@@ -125,7 +126,18 @@ def register_limits(threads: int) -> list[int]:
     return [limit for limit in REGISTER_LIMITS if limit * -(-threads // 128) <= 512]
 
 
-def blocked_candidates(method: str, scalar: str) -> Iterator[Shape]:
+def one_warp_candidates(method: str, scalar: str) -> Iterator[Shape]:
+    """For the methods that keep a triangle in shared memory, which limits the matrices."""
+    words = SCALARS[scalar][1]
+    for order in (order for order in FACTOR_CLASSES if order >= SMALLEST_BLOCKED):
+        matrices = SHARED_BYTES // (2 * words * order * (order + 8) + 1024)
+        fitting = [limit for limit in REGISTER_LIMITS if limit * WARP * matrices <= 65536]
+        least = max(fitting, default=REGISTER_LIMITS[0])
+        for limit in [limit for limit in REGISTER_LIMITS if limit >= least][:3]:
+            yield Shape(method, scalar, order, WARP, 1, limit)
+
+
+def blocked_inverse_candidates(method: str, scalar: str) -> Iterator[Shape]:
     """Q counts warps here. Shared memory limits the matrices, and they share all registers."""
     words = SCALARS[scalar][1]
     for order in (order for order in FACTOR_CLASSES if order >= SMALLEST_BLOCKED):
@@ -136,12 +148,19 @@ def blocked_candidates(method: str, scalar: str) -> Iterator[Shape]:
             limits = [limit for limit in REGISTER_LIMITS if limit >= min(needed, 255)]
             if matrices * warps >= 6 and (warps == 1 or matrices * warps <= 32):
                 fitting = [limit for limit in limits if limit <= room]
-                yield Shape(method, scalar, order, WARP, warps, max(fitting, default=limits[0]))
+                least = max(fitting, default=limits[0])
+                for limit in [limit for limit in register_limits(WARP * warps) if limit >= least][
+                    :2
+                ]:
+                    yield Shape(method, scalar, order, WARP, warps, limit)
 
 
 def candidates(method: str, scalar: str, breadth: int) -> Iterator[Shape]:
     if method.startswith("Blocked"):
-        yield from blocked_candidates(method, scalar)
+        is_inverse = method == "BlockedInverse"
+        yield from (blocked_inverse_candidates if is_inverse else one_warp_candidates)(
+            method, scalar
+        )
         return
     for order in SOLVE_CLASSES if method.endswith("Solve") else FACTOR_CLASSES:
         for shape in sorted(layouts(method, scalar, order), key=lambda s: s.cost)[:breadth]:

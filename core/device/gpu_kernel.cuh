@@ -84,6 +84,11 @@ HG_SITE uint4 hg_load_once(const uint4 *address) {
     return v;
 }
 
+/* Starts to bring the sector at a global address into the L2 cache. */
+HG_SITE void hg_prefetch(const void *address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
 /* Tells the compiler that a pointer which was read from memory points to global memory. */
 HG_SITE void hg_assume_global(const void *address) {
     __builtin_assume(__isGlobal(address));
@@ -124,17 +129,46 @@ static inline bool hg_uses_double_tensor_cores(const hg_device *device, const vo
            hg_has_double_tensor_cores(attributes.ptxVersion);
 }
 
-/* Only with HG_DOUBLE_TENSOR_CORES: a barrier for so many of a block's warps. */
-template <int Warps> HG_SITE void hg_synchronize_warps() {
-    __barrier_sync_count(1, Warps * HG_WARP);
-}
-
-/* Likewise only then: adds an 8 x 4 times a 4 x 8 matrix to a sum. Lane 4 g + t gives
+/* Only with HG_DOUBLE_TENSOR_CORES: adds an 8 x 4 times a 4 x 8 matrix to a sum. Lane 4 g + t gives
  * the left element (g, t) and the right one (t, g), and has the sums (g, 2 t) and (g, 2 t + 1). */
 HG_SITE void hg_add_tensor_product(double (&sums)[2], double left, double right) {
     asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
                  : "+d"(sums[0]), "+d"(sums[1])
                  : "d"(left), "d"(right));
+}
+
+/* Likewise: adds two 8 x 8 matrices, each times the same third, to two sums. Lane 4 g + t gives
+ * elements 2 t and 2 t + 1 of row g on the left, and of column g on the right. From sm_90 on this
+ * is one instruction, with twice the throughput of the above. */
+HG_SITE void hg_add_tensor_products(double (&upper_sums)[2], double (&lower_sums)[2],
+                                    const double (&upper)[2], const double (&lower)[2],
+                                    const double (&right)[2]) {
+#if __CUDA_ARCH__ >= 900
+    asm volatile(
+        "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, "
+        "{%8,%9}, {%0,%1,%2,%3};"
+        : "+d"(upper_sums[0]), "+d"(upper_sums[1]), "+d"(lower_sums[0]), "+d"(lower_sums[1])
+        : "d"(upper[0]), "d"(lower[0]), "d"(upper[1]), "d"(lower[1]), "d"(right[0]), "d"(right[1]));
+#else
+    HG_UNROLL
+    for (int i = 0; i < 2; i++) {
+        hg_add_tensor_product(upper_sums, upper[i], right[i]);
+        hg_add_tensor_product(lower_sums, lower[i], right[i]);
+    }
+#endif
+}
+
+/* The same with sums in single precision. Only the top 11 bits of each operand's mantissa count. */
+HG_SITE void hg_add_tf32_products(float (&upper_sums)[2], float (&lower_sums)[2],
+                                  const float (&upper)[2], const float (&lower)[2],
+                                  const float (&right)[2]) {
+    asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, "
+                 "{%8,%9}, {%0,%1,%2,%3};"
+                 : "+f"(upper_sums[0]), "+f"(upper_sums[1]), "+f"(lower_sums[0]),
+                   "+f"(lower_sums[1])
+                 : "r"(__float_as_uint(upper[0])), "r"(__float_as_uint(lower[0])),
+                   "r"(__float_as_uint(upper[1])), "r"(__float_as_uint(lower[1])),
+                   "r"(__float_as_uint(right[0])), "r"(__float_as_uint(right[1])));
 }
 
 #else /* The same for AMD. The lanes of a wavefront run in lockstep, so they need no masks. */
@@ -180,6 +214,8 @@ HG_SITE void hg_finish_staging() {
 HG_SITE uint4 hg_load_once(const uint4 *address) {
     return *address;
 }
+HG_SITE void hg_prefetch(const void *) {
+}
 HG_SITE void hg_assume_global(const void *) {
 }
 HG_SITE float hg_rough_reciprocal(float x) {
@@ -195,10 +231,15 @@ constexpr bool HG_DOUBLE_TENSOR_CORES = false;
 static inline bool hg_uses_double_tensor_cores(const hg_device *, const void *) {
     return false;
 }
-template <int Warps> HG_SITE void hg_synchronize_warps() {
+HG_SITE void hg_add_tensor_product(double (&)[2], double, double) {
     __builtin_trap();
 }
-HG_SITE void hg_add_tensor_product(double (&)[2], double, double) {
+HG_SITE void hg_add_tensor_products(double (&)[2], double (&)[2], const double (&)[2],
+                                    const double (&)[2], const double (&)[2]) {
+    __builtin_trap();
+}
+HG_SITE void hg_add_tf32_products(float (&)[2], float (&)[2], const float (&)[2],
+                                  const float (&)[2], const float (&)[2]) {
     __builtin_trap();
 }
 
