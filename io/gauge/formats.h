@@ -121,7 +121,7 @@ typedef struct {
     const hg_gauge_file *file;
     FILE *stream;
     int64_t numbers_passed; /* of a text */
-    void *scratch; /* for a piece's links or, where z is fastest, for a line of the lattice */
+    void *scratch; /* for an array's piece or, where z is fastest, for a line of the lattice */
     uint32_t sums[2];
 } hg_gauge_reader;
 
@@ -135,12 +135,17 @@ hg_status hg_read_link_array(hg_gauge_reader *reader, const hg_grid *piece, hg_c
 typedef struct {
     double trace, negated, zero, worst;
     bool has_broken;
-    int site[4], direction; /* of the first link that is not in SU(3) */
-    hg_complex broken[9];
+    int site[4], direction;        /* of the first link that is not in SU(3) */
+    double square_norm, deviation; /* of that link */
 } hg_link_tally;
 
 /* Completes links of two rows, projects links onto SU(3), and removes a boundary's sign. */
 void hg_condition_links(const hg_grid *piece, int rows, hg_complex *links, hg_link_tally *tally);
+
+/* The same for one run of the piece, on the calling thread. */
+void hg_condition_run(const hg_grid *piece, hg_site_run run, int rows, hg_complex *links,
+                      hg_link_tally *tally);
+void hg_add_tally(const hg_link_tally *part, hg_link_tally *tally);
 
 /* This rank's part of hg_gauge_file_read_pieces. It calls no MPI. */
 typedef struct {

@@ -5,128 +5,166 @@
 
 static const double ROUNDING = 1e-13;
 
-typedef enum { PLAIN, NEGATED, ZERO, BROKEN } link_kind;
+/* The four links of a site are worked on side by side, one in each lane. */
+enum { TIME = 3 };
+typedef double lanes __attribute__((vector_size(4 * sizeof(double))));
+typedef struct {
+    lanes re, im;
+} numbers;
 
 /* a* b */
-static inline hg_complex conjugate_times(hg_complex a, hg_complex b) {
-    return (hg_complex){a.re * b.re + a.im * b.im, a.re * b.im - a.im * b.re};
+HG_SITE numbers conjugate_times(numbers a, numbers b) {
+    return (numbers){a.re * b.re + a.im * b.im, a.re * b.im - a.im * b.re};
 }
 
-static inline hg_complex dot(const hg_complex a[3], const hg_complex b[3]) {
-    hg_complex sum = {0, 0};
-    for (int i = 0; i < 3; i++) {
-        const hg_complex term = conjugate_times(a[i], b[i]);
-        sum = (hg_complex){sum.re + term.re, sum.im + term.im};
+HG_SITE numbers dot(const numbers a[3], const numbers b[3]) {
+    numbers sum = conjugate_times(a[0], b[0]);
+    for (int i = 1; i < 3; i++) {
+        const numbers term = conjugate_times(a[i], b[i]);
+        sum = (numbers){sum.re + term.re, sum.im + term.im};
     }
     return sum;
 }
 
-static inline double square_norm(const hg_complex link[9]) {
-    return dot(link, link).re + dot(link + 3, link + 3).re + dot(link + 6, link + 6).re;
+HG_SITE lanes roots(lanes x) {
+    return (lanes){sqrt(x[0]), sqrt(x[1]), sqrt(x[2]), sqrt(x[3])};
 }
 
-static inline void normalise(hg_complex row[3]) {
-    const double scale = 1 / sqrt(dot(row, row).re);
+HG_SITE void normalise(numbers row[3]) {
+    const lanes scale = 1 / roots(dot(row, row).re);
     for (int i = 0; i < 3; i++)
-        row[i] = (hg_complex){scale * row[i].re, scale * row[i].im};
+        row[i] = (numbers){scale * row[i].re, scale * row[i].im};
 }
 
 /* The conjugate of the cross product of the first two rows. */
-static inline void complete(hg_complex link[9]) {
+HG_SITE void complete(numbers link[9]) {
     for (int i = 0; i < 3; i++) {
         const int j = (i + 1) % 3;
         const int k = (i + 2) % 3;
-        const hg_complex a =
-            conjugate_times(link[j], (hg_complex){link[3 + k].re, -link[3 + k].im});
-        const hg_complex b =
-            conjugate_times(link[k], (hg_complex){link[3 + j].re, -link[3 + j].im});
-        link[6 + i] = (hg_complex){a.re - b.re, a.im - b.im};
+        const numbers a = conjugate_times(link[j], (numbers){link[3 + k].re, -link[3 + k].im});
+        const numbers b = conjugate_times(link[k], (numbers){link[3 + j].re, -link[3 + j].im});
+        link[6 + i] = (numbers){a.re - b.re, a.im - b.im};
     }
 }
 
 /* Projects `sign` times `link` by Gram-Schmidt; returns how far that moves it, or NaN. */
-static inline double project(const hg_complex link[9], double sign, hg_complex result[9]) {
+HG_SITE lanes project(const numbers link[9], lanes sign, numbers result[9]) {
     for (int i = 0; i < 6; i++)
-        result[i] = (hg_complex){sign * link[i].re, sign * link[i].im};
+        result[i] = (numbers){sign * link[i].re, sign * link[i].im};
     normalise(result);
-    const hg_complex overlap = dot(result + 3, result);
+    const numbers overlap = dot(result + 3, result);
     for (int i = 0; i < 3; i++) {
-        const hg_complex part = conjugate_times(overlap, result[i]);
-        result[3 + i] = (hg_complex){result[3 + i].re - part.re, result[3 + i].im - part.im};
+        const numbers part = conjugate_times(overlap, result[i]);
+        result[3 + i] = (numbers){result[3 + i].re - part.re, result[3 + i].im - part.im};
     }
     normalise(result + 3);
     complete(result);
-    double square = 0;
+    lanes square = {0};
     for (int i = 0; i < 9; i++) {
-        const double re = result[i].re - sign * link[i].re;
-        const double im = result[i].im - sign * link[i].im;
+        const lanes re = result[i].re - sign * link[i].re;
+        const lanes im = result[i].im - sign * link[i].im;
         square += re * re + im * im;
     }
-    return sqrt(square);
+    return roots(square);
 }
 
-static link_kind condition(hg_complex link[9], bool crosses_time_boundary, double *worst) {
-    hg_complex projected[9];
-    link_kind kind = PLAIN;
-    double deviation = project(link, 1, projected);
-    if (!(deviation <= HG_MAX_LINK_DEVIATION) && crosses_time_boundary) {
-        if (square_norm(link) == 0)
-            return ZERO;
-        kind = NEGATED;
-        deviation = project(link, -1, projected);
+static double square_norm(const hg_complex link[9]) {
+    double sum = 0;
+    for (int i = 0; i < 9; i++)
+        sum += link[i].re * link[i].re + link[i].im * link[i].im;
+    return sum;
+}
+
+HG_SITE void store_lane(const numbers from[9], int lane, int first, hg_complex link[9]) {
+    for (int i = first; i < 9; i++)
+        link[i] = (hg_complex){from[i].re[lane], from[i].im[lane]};
+}
+
+static void note_broken(const hg_grid *piece, int64_t site, int direction, const hg_complex link[9],
+                        double deviation, hg_link_tally *tally) {
+    hg_link_tally part = {.has_broken = true, .direction = direction, .deviation = deviation};
+    for (int axis = 0; axis < 4; site /= piece->local[axis++])
+        part.site[axis] = piece->origin[axis] + (int)(site % piece->local[axis]);
+    part.square_norm = square_norm(link);
+    hg_add_tally(&part, tally);
+}
+
+static void condition_site(const hg_grid *piece, int64_t site, bool is_on_last_slice, int rows,
+                           hg_complex links[4][9], hg_link_tally *tally) {
+    numbers read[9];
+    numbers projected[9];
+    for (int i = 0; i < 9; i++)
+        read[i] = (numbers){{links[0][i].re, links[1][i].re, links[2][i].re, links[3][i].re},
+                            {links[0][i].im, links[1][i].im, links[2][i].im, links[3][i].im}};
+    if (rows == 2) {
+        complete(read);
+        for (int mu = 0; mu < 4; mu++)
+            store_lane(read, mu, 6, links[mu]);
     }
-    if (!(deviation <= HG_MAX_LINK_DEVIATION))
-        return BROKEN;
-    *worst = HG_MAX(*worst, deviation);
-    if (deviation > ROUNDING || kind == NEGATED)
-        memcpy(link, projected, sizeof projected);
-    return kind;
+    const lanes traces = read[0].re + read[4].re + read[8].re;
+    tally->trace += traces[0] + traces[1] + traces[2] + traces[3];
+
+    const lanes plain = project(read, (lanes){1, 1, 1, 1}, projected);
+    const bool has_boundary = is_on_last_slice && !(plain[TIME] <= HG_MAX_LINK_DEVIATION);
+    const lanes deviations = has_boundary ? project(read, (lanes){1, 1, 1, -1}, projected) : plain;
+    for (int mu = 0; mu < 4; mu++) {
+        const bool is_boundary = has_boundary && mu == TIME;
+        if (is_boundary && square_norm(links[mu]) == 0) {
+            tally->zero++;
+        } else if (!(deviations[mu] <= HG_MAX_LINK_DEVIATION)) {
+            note_broken(piece, site, mu, links[mu], fabs(plain[mu]), tally);
+        } else {
+            tally->negated += is_boundary;
+            tally->worst = HG_MAX(tally->worst, deviations[mu]);
+            if (deviations[mu] > ROUNDING || is_boundary)
+                store_lane(projected, mu, 0, links[mu]);
+        }
+    }
 }
 
-static void note_broken(const hg_grid *piece, const hg_complex *links, int64_t index,
-                        hg_link_tally *tally) {
-    tally->has_broken = true;
-    tally->direction = (int)(index % 4);
-    int64_t rest = index / 4;
-    for (int axis = 0; axis < 4; rest /= piece->local[axis++])
-        tally->site[axis] = piece->origin[axis] + (int)(rest % piece->local[axis]);
-    memcpy(tally->broken, links + 9 * index, sizeof tally->broken);
+void hg_condition_run(const hg_grid *piece, hg_site_run run, int rows, hg_complex *links,
+                      hg_link_tally *tally) {
+    const int64_t last_slice =
+        hg_volume(piece->local) / piece->local[3] * (piece->global[3] - 1 - piece->origin[3]);
+    for (int64_t site = run.first_local_site; site < run.first_local_site + run.sites; site++)
+        condition_site(piece, site, site >= last_slice, rows,
+                       (hg_complex(*)[9])(links + site * HG_COMPLEX_PER_SITE), tally);
+}
+
+static bool breaks_earlier(const hg_link_tally *a, const hg_link_tally *b) {
+    for (int axis = 3; axis >= 0; axis--)
+        if (a->site[axis] != b->site[axis])
+            return a->site[axis] < b->site[axis];
+    return a->direction < b->direction;
+}
+
+void hg_add_tally(const hg_link_tally *part, hg_link_tally *tally) {
+    const hg_link_tally before = *tally;
+    if (part->has_broken && (!before.has_broken || breaks_earlier(part, &before)))
+        *tally = *part;
+    tally->trace = before.trace + part->trace;
+    tally->negated = before.negated + part->negated;
+    tally->zero = before.zero + part->zero;
+    tally->worst = HG_MAX(before.worst, part->worst);
 }
 
 void hg_condition_links(const hg_grid *piece, int rows, hg_complex *links, hg_link_tally *tally) {
-    const int64_t count = 4 * hg_volume(piece->local);
-    const int64_t last_slice = count / piece->local[3] * (piece->global[3] - 1 - piece->origin[3]);
-    int64_t first_broken = count;
-    double worst = tally->worst;
-    double trace = 0;
-    double negated = 0;
-    double zero = 0;
-#pragma omp parallel for reduction(+ : trace, negated, zero) reduction(max : worst)                \
-    reduction(min : first_broken)
-    for (int64_t index = 0; index < count; index++) {
-        hg_complex *link = links + 9 * index;
-        if (rows == 2)
-            complete(link);
-        trace += link[0].re + link[4].re + link[8].re;
-        const link_kind kind = condition(link, index >= last_slice && index % 4 == 3, &worst);
-        negated += kind == NEGATED;
-        zero += kind == ZERO;
-        if (kind == BROKEN)
-            first_broken = HG_MIN(first_broken, index);
+    const int64_t runs = hg_run_count(piece);
+#pragma omp parallel
+    {
+        hg_link_tally part = {0};
+#pragma omp for schedule(static) nowait
+        for (int64_t index = 0; index < runs; index++)
+            hg_condition_run(piece, hg_run_at(piece, index), rows, links, &part);
+#pragma omp critical(hg_gauge_tally)
+        hg_add_tally(&part, tally);
     }
-    tally->worst = worst;
-    tally->trace += trace;
-    tally->negated += negated;
-    tally->zero += zero;
-    if (first_broken < count && !tally->has_broken)
-        note_broken(piece, links, first_broken, tally);
 }
 
 static hg_status fail_on_link(hg_context *context, const hg_link_tally *tally) {
     const int *site = tally->site;
     const char direction = "xyzt"[tally->direction];
-    hg_complex unused[9];
-    const double norm = square_norm(tally->broken);
+    const double norm = tally->square_norm;
     if (!isfinite(norm) || norm == 0)
         return hg_fail(context, HG_BAD_INPUT,
                        "the %c link of site %d %d %d %d %s. The file is corrupt", direction,
@@ -135,8 +173,8 @@ static hg_status fail_on_link(hg_context *context, const hg_link_tally *tally) {
     return hg_fail(context, HG_BAD_INPUT,
                    "the %c link of site %d %d %d %d is not in SU(3): it is off by %.2g, and the "
                    "limit is %g. The file is corrupt, or holds another kind of field",
-                   direction, site[0], site[1], site[2], site[3],
-                   fabs(project(tally->broken, 1, unused)), HG_MAX_LINK_DEVIATION);
+                   direction, site[0], site[1], site[2], site[3], tally->deviation,
+                   HG_MAX_LINK_DEVIATION);
 }
 
 hg_status hg_judge_links(const hg_comm *comm, const hg_link_tally *tally, hg_gauge_file *file,

@@ -98,6 +98,39 @@ static void add_rotated(uint32_t word, uint64_t number, uint32_t sums[2]) {
     sums[1] ^= rotate_left(word, number % 31);
 }
 
+/* SciDAC rotates each site's CRC by the site's number modulo 29 and 31. CRCs of one length are
+ * affine, so the sites with one remainder can share a CRC, that of their exclusive or. */
+static uint32_t sum_rotated_crcs(hg_site_run run, const unsigned char *bytes, size_t site_bytes,
+                                 int modulus) {
+    unsigned char mixed[sizeof(double) * REALS_PER_SITE] = {0};
+    const uint32_t of_zeros = (uint32_t)crc32(0, mixed, (uInt)site_bytes);
+    uint32_t sum = 0;
+    for (int64_t first = 0; first < HG_MIN(modulus, run.sites); first++) {
+        uint32_t constants = 0;
+        memcpy(mixed, bytes + first * site_bytes, site_bytes);
+        for (int64_t site = first + modulus; site < run.sites; site += modulus) {
+            for (size_t i = 0; i < site_bytes; i++)
+                mixed[i] ^= bytes[site * site_bytes + i];
+            constants ^= of_zeros;
+        }
+        sum ^= rotate_left((uint32_t)crc32(0, mixed, (uInt)site_bytes) ^ constants,
+                           (uint64_t)(run.first_site + first) % (uint64_t)modulus);
+    }
+    return sum;
+}
+
+static void add_scidac(hg_site_run run, const unsigned char *bytes, size_t site_bytes,
+                       uint32_t sums[2]) {
+    if (run.sites > 2 * (int64_t)(29 + 31)) {
+        sums[0] ^= sum_rotated_crcs(run, bytes, site_bytes, 29);
+        sums[1] ^= sum_rotated_crcs(run, bytes, site_bytes, 31);
+        return;
+    }
+    for (int64_t i = 0; i < run.sites; i++)
+        add_rotated((uint32_t)crc32(0, bytes + i * site_bytes, (uInt)site_bytes),
+                    (uint64_t)(run.first_site + i), sums);
+}
+
 void hg_checksum_add(const hg_gauge_file *file, hg_site_run run, const unsigned char *bytes,
                      uint32_t sums[2]) {
     const size_t site_bytes = hg_site_bytes(file);
@@ -115,9 +148,7 @@ void hg_checksum_add(const hg_gauge_file *file, hg_site_run run, const unsigned 
                         (uint64_t)(run.first_site * REALS_PER_SITE + i), part);
         }
     if (file->checksum_kind == HG_SUM_SCIDAC)
-        for (int64_t i = 0; i < run.sites; i++)
-            add_rotated((uint32_t)crc32(0, bytes + i * site_bytes, (uInt)site_bytes),
-                        (uint64_t)(run.first_site + i), part);
+        add_scidac(run, bytes, site_bytes, part);
     hg_checksum_merge(file, part, sums);
 }
 

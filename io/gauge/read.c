@@ -3,16 +3,37 @@
 
 #include <errno.h>
 
-static void decode_run(const hg_gauge_file *file, hg_site_run run, const unsigned char *bytes,
-                       hg_complex *links) {
-    const size_t link_bytes = hg_site_bytes(file) / 4;
-    const int reversal = file->format == HG_GAUGE_DDALPHAAMG ? 3 : 0; /* stored as t z y x */
-    hg_complex *first = links + run.first_local_site * HG_COMPLEX_PER_SITE;
-    for (int64_t link = 0; link < 4 * run.sites; link++)
-        hg_load_link(file, bytes + link * link_bytes, first + 9 * (link ^ reversal));
+HG_SITE void decode_reals(const unsigned char *bytes, int count, int real_bytes, bool big_endian,
+                          double *reals) {
+    for (int i = 0; i < count; i++)
+        reals[i] = hg_load_real(bytes + (ptrdiff_t)i * real_bytes, real_bytes, big_endian);
 }
 
-static hg_status read_runs(hg_gauge_reader *reader, const hg_grid *piece, hg_complex *links) {
+/* `bytes` may be the end of the run's own links. Each encoding gets a loop that is vectorised. */
+static void decode_run(const hg_gauge_file *file, hg_site_run run, const unsigned char *bytes,
+                       hg_complex *links) {
+    const size_t site_bytes = hg_site_bytes(file);
+    const int link_reals = 6 * file->rows;
+    const int reversal = file->format == HG_GAUGE_DDALPHAAMG ? 3 : 0; /* stored as t z y x */
+    double reals[2 * HG_COMPLEX_PER_SITE] = {0};
+    for (int64_t site = 0; site < run.sites; site++, bytes += site_bytes) {
+        if (file->real_bytes == 8 && file->big_endian)
+            decode_reals(bytes, 4 * link_reals, 8, true, reals);
+        else if (file->real_bytes == 8)
+            decode_reals(bytes, 4 * link_reals, 8, false, reals);
+        else if (file->big_endian)
+            decode_reals(bytes, 4 * link_reals, 4, true, reals);
+        else
+            decode_reals(bytes, 4 * link_reals, 4, false, reals);
+        for (int64_t mu = 0; mu < 4; mu++) /* of two rows, the third is made later */
+            memcpy(links + 9 * (4 * site + (mu ^ reversal)), reals + mu * link_reals,
+                   9 * sizeof *links);
+    }
+}
+
+/* A thread takes a run from the file to the finished links while it is in the cache. */
+static hg_status read_runs(hg_gauge_reader *reader, const hg_grid *piece, hg_complex *links,
+                           hg_link_tally *tally) {
     const hg_gauge_file *file = reader->file;
     const int64_t site_bytes = (int64_t)hg_site_bytes(file);
     const int64_t runs = hg_run_count(piece);
@@ -23,21 +44,27 @@ static hg_status read_runs(hg_gauge_reader *reader, const hg_grid *piece, hg_com
         hg_context own; /* for this thread's message */
         hg_context_init(&own, NULL);
         hg_status status = HG_OK;
-        uint32_t part[2] = {0, 0};
-#pragma omp for schedule(dynamic)
+        uint32_t sums[2] = {0, 0};
+        hg_link_tally part = {0};
+#pragma omp for schedule(dynamic) nowait
         for (int64_t index = 0; index < runs; index++) {
             const hg_site_run run = hg_run_at(piece, index);
+            hg_complex *first = links + run.first_local_site * HG_COMPLEX_PER_SITE;
             unsigned char *bytes =
-                (unsigned char *)reader->scratch + run.first_local_site * site_bytes;
+                (unsigned char *)(first + run.sites * HG_COMPLEX_PER_SITE) - run.sites * site_bytes;
             if (status == HG_OK)
                 status = hg_read_at(&own, descriptor, file->offset + run.first_site * site_bytes,
                                     bytes, (size_t)(run.sites * site_bytes));
-            hg_checksum_add(file, run, bytes, part);
-            decode_run(file, run, bytes, links);
+            if (status != HG_OK)
+                continue;
+            hg_checksum_add(file, run, bytes, sums);
+            decode_run(file, run, bytes, first);
+            hg_condition_run(piece, run, file->rows, links, &part);
         }
 #pragma omp critical(hg_gauge_read)
         {
-            hg_checksum_merge(file, part, reader->sums);
+            hg_checksum_merge(file, sums, reader->sums);
+            hg_add_tally(&part, tally);
             if (status != HG_OK)
                 outcome = hg_fail(reader->context, status, "%s", own.error);
         }
@@ -45,21 +72,34 @@ static hg_status read_runs(hg_gauge_reader *reader, const hg_grid *piece, hg_com
     return outcome;
 }
 
-static hg_status read_piece(hg_gauge_reader *reader, const hg_grid *piece, hg_complex *links) {
-    switch (reader->file->format) {
+typedef hg_status piece_reader(hg_gauge_reader *reader, const hg_grid *piece, hg_complex *links);
+
+/* NULL for the formats that lie in runs. */
+static piece_reader *special_reader(const hg_gauge_file *file) {
+    switch (file->format) {
     case HG_GAUGE_OPENQCD:
-        return hg_read_openqcd(reader, piece, links);
+        return hg_read_openqcd;
     case HG_GAUGE_HIREP:
-        return hg_read_hirep(reader, piece, links);
+        return hg_read_hirep;
     case HG_GAUGE_BRIDGE:
-        return hg_read_link_text(reader, piece, links);
+        return hg_read_link_text;
     case HG_GAUGE_HDF5:
     case HG_GAUGE_NPY_DIRECTIONS_FIRST:
     case HG_GAUGE_NPY_SITES_FIRST:
-        return hg_read_link_array(reader, piece, links);
+        return hg_read_link_array;
     default:
-        return read_runs(reader, piece, links);
+        return NULL;
     }
+}
+
+static hg_status read_piece(hg_gauge_reader *reader, const hg_grid *piece, hg_complex *links,
+                            hg_link_tally *tally) {
+    piece_reader *special = special_reader(reader->file);
+    if (!special)
+        return read_runs(reader, piece, links, tally);
+    HG_TRY(special(reader, piece, links));
+    hg_condition_links(piece, reader->file->rows, links, tally);
+    return HG_OK;
 }
 
 static bool has_z_fastest(const hg_gauge_file *file) {
@@ -82,8 +122,9 @@ static hg_status read_pieces(hg_pool *pool, hg_gauge_reader *reader, hg_brick_re
     hg_complex *links = brick->piece;
     if (!brick->whole && !links)
         HG_TRY(HG_ALLOCATE(pool, HG_PINNED, links, sites * HG_COMPLEX_PER_SITE));
-    HG_TRY(hg_pool_allocate(pool, HG_HOST, has_z_fastest(file) ? grid->global[2] : sites,
-                            HG_COMPLEX_PER_SITE * sizeof *links, (void *)&reader->scratch));
+    if (special_reader(file))
+        HG_TRY(hg_pool_allocate(pool, HG_HOST, has_z_fastest(file) ? grid->global[2] : sites,
+                                HG_COMPLEX_PER_SITE * sizeof *links, (void *)&reader->scratch));
     if (hg_only_counts(pool->context))
         return brick->sink.move(brick->sink.owner, 0, sites, links);
     reader->stream = fopen(file->path, "re");
@@ -94,8 +135,7 @@ static hg_status read_pieces(hg_pool *pool, hg_gauge_reader *reader, hg_brick_re
         const hg_grid piece = hg_brick_piece(grid, &pieces, index, &first);
         if (brick->whole)
             links = brick->whole + first * HG_COMPLEX_PER_SITE;
-        HG_TRY(read_piece(reader, &piece, links));
-        hg_condition_links(&piece, file->rows, links, &brick->tally);
+        HG_TRY(read_piece(reader, &piece, links, &brick->tally));
         file->has_open_boundary = brick->tally.zero > 0;
         if (!brick->tally.has_broken)
             HG_TRY(brick->sink.move(brick->sink.owner, first, hg_volume(piece.local), links));

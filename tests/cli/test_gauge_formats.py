@@ -63,6 +63,16 @@ class Formats(Case):
             with self.subTest(name):
                 self.assertIn("open boundaries", self.assert_reads(data, links, grid, sized).stdout)
 
+    def test_checksums_of_large_planes(self):
+        """Sites then share their CRCs, in groups of odd and of even size."""
+        links = codecs.random_links((14, 12, 4, 2), 0.3)
+        data = codecs.scidac(links, ">c8")
+        self.assertNotIn("warning", self.assert_reads(data, links, "1 1 2 1").stdout)
+        self.run_job("gauge.save_format=ildg", overwrite=True)
+        records = codecs.lime_records((self.directory / "out").read_bytes())
+        stored = np.frombuffer(records["ildg-binary-data"], ">c16").reshape(links.shape)
+        self.assertIn(codecs.scidac_checksum(stored), records["scidac-checksum"])
+
     def test_readers_of_plainer_files(self):
         files = {
             "old MILC": codecs.milc_version_1(LINKS),
