@@ -1,6 +1,7 @@
 #include "lattice/fields/geometry.h"
 
 #include "core/timers.h"
+#include "lattice/kernels/geometry.h"
 
 #include <string.h>
 
@@ -13,7 +14,8 @@ struct hg_cached_exchange {
 
 /* The tables while they are on the host. */
 typedef struct {
-    int *lexical[2], *neighbours[2], *send_sites[2];
+    int *lexical[2], *send_sites[2];
+    int *readers[2]; /* the site whose neighbour each slot of that parity's halo holds */
 } tables;
 
 /* A GPU block works on about one tile, whose neighbours then share its L1 cache. Tiles are swept
@@ -44,20 +46,22 @@ static bool needs_halo(const hg_grid *grid, const int x[4]) {
 }
 
 static void number_tile(hg_geometry *g, tables *t, const int corner[4], bool boundary) {
-    int extents[4];
-    for (int axis = 0; axis < 4; axis++)
-        extents[axis] = HG_MIN(TILE[axis], g->grid.local[axis] - corner[axis]);
+    int rows[4] = {1};
+    for (int axis = 1; axis < 4; axis++)
+        rows[axis] = HG_MIN(TILE[axis], g->grid.local[axis] - corner[axis]);
+    const int end = HG_MIN(corner[0] + TILE[0], g->grid.local[0]);
     int offset[4] = {0};
     do {
-        const int x[4] = {corner[0] + offset[0], corner[1] + offset[1], corner[2] + offset[2],
-                          corner[3] + offset[3]};
-        if (needs_halo(&g->grid, x) != boundary)
-            continue;
-        const int parity = hg_site_parity(g, x);
-        const int lexical = (int)hg_lexical(x, g->grid.local);
-        g->index[lexical] = g->sites[parity];
-        t->lexical[parity][g->sites[parity]++] = lexical;
-    } while (hg_next_site(offset, extents));
+        int x[4] = {corner[0], corner[1] + offset[1], corner[2] + offset[2], corner[3] + offset[3]};
+        int parity = hg_site_parity(g, x);
+        for (int lexical = (int)hg_lexical(x, g->grid.local); x[0] < end; x[0]++, lexical++) {
+            if (!g->split_directions || needs_halo(&g->grid, x) == boundary) {
+                g->index[lexical] = g->sites[parity];
+                t->lexical[parity][g->sites[parity]++] = lexical;
+            }
+            parity = hg_opposite(g, parity);
+        }
+    } while (hg_next_site(offset, rows));
 }
 
 static void number_sites(hg_geometry *g, tables *t, bool boundary) {
@@ -82,28 +86,8 @@ static void number_sites(hg_geometry *g, tables *t, bool boundary) {
     } while (hg_next_site(column, columns));
 }
 
-/* As if the brick were periodic; link_halo then redirects the hops that leave it. */
-static void link_neighbours(const hg_geometry *g, tables *t, int parity) {
-    const int *local = g->grid.local;
-#pragma omp parallel for schedule(static)
-    for (int site = 0; site < g->sites[parity]; site++) {
-        const int lexical = t->lexical[parity][site];
-        int *neighbours = &t->neighbours[parity][(size_t)site * HG_DIRECTIONS];
-        int x[4];
-        hg_coordinates(lexical, local, x);
-        for (int axis = 0, stride = 1; axis < 4; stride *= local[axis++]) {
-            const int span = stride * (local[axis] - 1);
-            const int forward = x[axis] == local[axis] - 1 ? lexical - span : lexical + stride;
-            const int backward = x[axis] == 0 ? lexical + span : lexical - stride;
-            const bool flat = g->grid.global[axis] == 1;
-            *neighbours++ = flat ? -1 : g->index[forward];
-            *neighbours++ = flat ? -1 : g->index[backward];
-        }
-    }
-}
-
 /* Both sides walk a face in lexical order, so their slots match. */
-static void link_halo(hg_geometry *g, tables *t, int parity) {
+static void list_halo(hg_geometry *g, tables *t, int parity) {
     hg_halo *halo = &g->halo[parity];
     const int reader = hg_opposite(g, parity);
     int sent = 0;
@@ -122,8 +106,7 @@ static void link_halo(hg_geometry *g, tables *t, int parity) {
                 t->send_sites[parity][sent++] = hg_site_index(g, x);
             x[axis] = last - x[axis];
             if (hg_site_parity(g, x) == reader)
-                t->neighbours[reader][(size_t)hg_site_index(g, x) * HG_DIRECTIONS + d] =
-                    g->sites[parity] + received++;
+                t->readers[parity][received++] = hg_site_index(g, x);
         }
         halo->send_first[d + 1] = sent;
         halo->receive_first[d + 1] = received;
@@ -136,9 +119,7 @@ static void fill_tables(hg_geometry *g, tables *t) {
     if (g->split_directions)
         number_sites(g, t, true);
     for (int p = 0; p < g->parities; p++)
-        link_neighbours(g, t, p);
-    for (int p = 0; p < g->parities; p++)
-        link_halo(g, t, p);
+        list_halo(g, t, p);
 }
 
 /* The sizes of the tables without their content, each to within one site. */
@@ -155,6 +136,22 @@ static void count_sites(hg_geometry *g) {
     }
 }
 
+/* On the device, since this table is by far the largest. */
+static hg_status link_neighbours(hg_geometry *g, hg_pool *scratch, const tables *t, int parity) {
+    const int opposite = hg_opposite(g, parity);
+    const int *first = g->halo[opposite].receive_first;
+    HG_TRY(HG_ALLOCATE(&g->pool, HG_DEVICE, g->neighbours[parity],
+                       (size_t)g->sites[parity] * HG_DIRECTIONS));
+    const hg_link_sites_args sites = {g->neighbours[parity], g->lexical[parity], g->device_index,
+                                      g->brick};
+    HG_TRY(HG_LAUNCH_AT(64, hg_link_sites, g->context, &sites, g->sites[parity], 1));
+    hg_link_halo_args halo = {g->neighbours[parity], .opposite_sites = g->sites[opposite]};
+    memcpy(halo.first, first, sizeof halo.first);
+    HG_TRY(hg_pool_upload(scratch, t->readers[opposite], sizeof(int) * (size_t)first[HG_DIRECTIONS],
+                          (void *)&halo.readers));
+    return HG_LAUNCH_AT(64, hg_link_halo, g->context, &halo, first[HG_DIRECTIONS], 1);
+}
+
 static hg_status build_tables(hg_geometry *g, hg_pool *scratch) {
     const int64_t volume = hg_volume(g->grid.local);
     const int64_t most = HG_CEIL_DIV(volume, g->parities);
@@ -165,7 +162,7 @@ static hg_status build_tables(hg_geometry *g, hg_pool *scratch) {
     HG_TRY(HG_ALLOCATE(&g->pool, HG_HOST, g->index, volume));
     for (int p = 0; p < 2; p++) {
         HG_TRY(HG_ALLOCATE(scratch, HG_HOST, t.lexical[p], most));
-        HG_TRY(HG_ALLOCATE(scratch, HG_HOST, t.neighbours[p], most * HG_DIRECTIONS));
+        HG_TRY(HG_ALLOCATE(scratch, HG_HOST, t.readers[p], surface));
         HG_TRY(HG_ALLOCATE(scratch, HG_HOST, t.send_sites[p], surface));
     }
 
@@ -174,11 +171,12 @@ static hg_status build_tables(hg_geometry *g, hg_pool *scratch) {
     else
         fill_tables(g, &t);
 
+    HG_TRY(hg_pool_upload(&g->pool, g->index, sizeof(int) * (size_t)volume, &g->device_index));
     for (int p = 0; p < g->parities; p++) {
         const size_t bytes = sizeof(int) * (size_t)g->sites[p];
         hg_halo *halo = &g->halo[p];
         HG_TRY(hg_pool_upload(&g->pool, t.lexical[p], bytes, &g->lexical[p]));
-        HG_TRY(hg_pool_upload(&g->pool, t.neighbours[p], bytes * HG_DIRECTIONS, &g->neighbours[p]));
+        HG_TRY(link_neighbours(g, scratch, &t, p));
         HG_TRY(hg_pool_upload(&g->pool, t.send_sites[p],
                               sizeof(int) * (size_t)halo->send_first[HG_DIRECTIONS],
                               &halo->send_sites));

@@ -28,8 +28,9 @@ typedef struct {
     unsigned split_directions; /* a bit per direction that leaves the rank */
     int parities;              /* 2, or 1 */
     int sites[2], interior[2];
-    int *index;      /* host: each lexical site's number within its parity */
-    int *lexical[2]; /* device: the reverse */
+    int *index;        /* host: each lexical site's number within its parity */
+    int *device_index; /* device: the same */
+    int *lexical[2];   /* device: the reverse */
     /* Device, [site][direction]: a site of the opposite parity; from that parity's site count up,
      * a halo slot; -1 along an axis of extent 1. */
     int *neighbours[2];
