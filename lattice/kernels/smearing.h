@@ -31,6 +31,29 @@ HG_DECLARE_KERNEL(hg_smear_spinors, hg_smear_args)
 HG_DECLARE_KERNEL(hg_smear_propagator, hg_smear_args) /* 12 columns of spinors, on a GPU only */
 HG_DECLARE_KERNEL(hg_smear_colour_vectors, hg_smear_args)
 
+/* On a GPU, a quicker way to smear all sites of a propagator, where no spatial axis is split and
+ * each has at least the side of a square. The parts of `step` are the parities. */
+enum { HG_SMEARED_SIDE = 4 };
+typedef struct {
+    hg_smear_args step;
+    const int *index;         /* as in hg_geometry */
+    hg_complex *square_links; /* a copy of the spatial links, by squares in x and y */
+} hg_smear_planes_args;
+
+HG_INLINE int64_t hg_count_square_slots(const int local[4]) {
+    return (int64_t)HG_CEIL_DIV(local[0], HG_SMEARED_SIDE) *
+           HG_CEIL_DIV(local[1], HG_SMEARED_SIDE) * HG_SMEARED_SIDE * HG_SMEARED_SIDE * local[2] *
+           local[3];
+}
+
+HG_BEGIN_C
+/* Fills `square_links`, with 3 HG_LINK_NUMBERS numbers for each slot. Sets `*suits` to whether this
+ * GPU can then run hg_smear_planes, which takes one step. */
+hg_status hg_prepare_smearing_planes(hg_context *context, const hg_smear_planes_args *args,
+                                     bool *suits);
+hg_status hg_smear_planes(hg_context *context, const hg_smear_planes_args *args);
+HG_END_C
+
 /* Items are the halo slots of the spatial directions. Only sites whose lexical numbers lie from
  * `first_lexical` to before `end_lexical` are packed. */
 typedef struct {

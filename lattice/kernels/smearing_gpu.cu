@@ -1,13 +1,12 @@
-/* Smearing of a whole propagator. Sixteen threads share a site, and each takes three of its 48
- * colour vectors, so that they load whole cache lines. The site's six hops are made once, in shared
- * memory. The L2 cache sets the pace; keeping the block's own sites in shared memory is slower. */
+/* Smearing of any sites of a propagator. A site's six hops are made once, in shared memory. The L2
+ * cache sets the pace; keeping the block's own sites in shared memory is slower. */
 #include "lattice/kernels/smearing_site.h"
+#include "lattice/kernels/smearing_threads_gpu.cuh"
 
-enum { SITE_THREADS = 16, OWN_VECTORS = 3, OWN_NUMBERS = 3 * OWN_VECTORS, HOPS = 6 };
-enum { SITE_NUMBERS = SITE_THREADS * OWN_NUMBERS, BLOCK_SITES = 16 };
+enum { BLOCK_SITES = 16 };
 
 struct site_hops {
-    packet<cx, 1> matrices[HOPS][9];
+    number matrices[HOPS][9];
     const stored *neighbours[HOPS];
 };
 
@@ -16,27 +15,7 @@ HG_SITE void make_hop(const hg_smear_args *a, smeared_site s, int d, site_hops *
     const stored *from = (const stored *)find_smeared_neighbour(a, s, d, &neighbour);
     hops->neighbours[d] = from + neighbour * SITE_NUMBERS;
     const position p = position_of(&a->links, s.own->lexical[s.site]);
-    const hg_su3 u = smearing_hop(a, p, d / 2, hg_direction_step(d));
-    HG_UNROLL
-    for (int i = 0; i < 9; i++)
-        store_plain(hops->matrices[d], i, u.at[i / 3][i % 3]);
-}
-
-HG_SITE void add_hop(const site_hops *hops, int d, int lane, cx sum[OWN_NUMBERS]) {
-    const stored *from = hops->neighbours[d] + lane;
-    hg_assume_global(from);
-    HG_UNROLL
-    for (int k = 0; k < 3; k++) {
-        cx v[OWN_VECTORS];
-        HG_UNROLL
-        for (int j = 0; j < OWN_VECTORS; j++)
-            v[j] = load_plain(from, (k * OWN_VECTORS + j) * SITE_THREADS);
-        HG_UNROLL
-        for (int i = 0; i < OWN_NUMBERS; i++) {
-            const cx u = load_plain(hops->matrices[d], 3 * (i / OWN_VECTORS) + k);
-            sum[i] = cx_mad(u, v[i % OWN_VECTORS], cx_times_i(v[i % OWN_VECTORS]), sum[i]);
-        }
-    }
+    store_hop(smearing_hop(a, p, d / 2, hg_direction_step(d)), hops->matrices[d]);
 }
 
 static __global__ void HG_LAUNCH_BOUNDS(BLOCK_SITES *SITE_THREADS, 3)
@@ -63,8 +42,12 @@ static __global__ void HG_LAUNCH_BOUNDS(BLOCK_SITES *SITE_THREADS, 3)
     for (int i = 0; i < OWN_NUMBERS; i++)
         sum[i] = cx_scale(1 - 6 * a.weight, load_plain(s.own->in, first + i * SITE_THREADS));
     HG_UNROLL
-    for (int d = 0; d < HOPS; d++)
-        add_hop(&hops[thread / SITE_THREADS], d, lane, sum);
+    for (int d = 0; d < HOPS; d++) {
+        const site_hops *own = &hops[thread / SITE_THREADS];
+        const stored *from = own->neighbours[d] + lane;
+        hg_assume_global(from);
+        add_hop(own->matrices[d], from, sum);
+    }
     HG_UNROLL
     for (int i = 0; i < OWN_NUMBERS; i++)
         store_plain(s.own->out, first + i * SITE_THREADS, sum[i]);

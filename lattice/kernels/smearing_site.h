@@ -2,17 +2,7 @@
 #ifndef HG_LATTICE_KERNELS_SMEARING_SITE_H
 #define HG_LATTICE_KERNELS_SMEARING_SITE_H
 
-#include "lattice/kernels/links_site.h"
-#include "lattice/kernels/smearing.h"
-
-HG_SITE hg_su3 smearing_hop(const hg_smear_args *a, position p, int axis, int step) {
-    const hg_brick *brick = &a->links.brick;
-    const int target = brick->origin[axis] + p.x[axis] + step;
-    hg_complex phase = hg_cscale(a->weight, a->link_phase[axis]);
-    if (target < 0 || target == brick->global[axis])
-        phase = hg_cmul(phase, a->boundary_phase[axis]);
-    return hg_su3_scale(step > 0 ? phase : hg_conj(phase), transporter(&a->links, p, axis, step));
-}
+#include "lattice/kernels/smearing_hop_site.h"
 
 typedef struct {
     const hg_smear_part *own, *other; /* `own` is NULL for an item that fills up a run */

@@ -17,6 +17,7 @@ typedef struct {
     int first_lexical, end_lexical;
     hg_field in;
     hg_smear_args args;
+    hg_complex *square_links; /* NULL unless the steps go by planes */
 } smearer;
 
 static hg_status pack_halo(void *argument, const hg_halo_targets *targets) {
@@ -80,7 +81,11 @@ static hg_status step_without_halos(smearer *s, const hg_field out[2], const hg_
     }
     s->in = in[0];
     s->args.run_bits = RUN_BITS;
-    return launch(s, 2 * runs * run);
+    if (!s->square_links)
+        return launch(s, 2 * runs * run);
+    const hg_geometry *geometry = s->in.geometry;
+    const hg_smear_planes_args planes = {s->args, geometry->device_index, s->square_links};
+    return HG_DISPATCH(geometry->context, HG_OK, hg_smear_planes(geometry->context, &planes));
 }
 
 static hg_status step(smearer *s, const hg_field out[2], const hg_field in[2], double weight) {
@@ -132,10 +137,34 @@ static hg_status smear(smearer *s, const hg_smearing *how, const hg_field out[2]
     return HG_OK;
 }
 
+static hg_status prepare_planes(hg_pool *pool, smearer *s, const hg_smearing *how, hg_field shape) {
+    const hg_geometry *geometry = shape.geometry;
+    hg_context *context = geometry->context;
+    const int *local = geometry->grid.local;
+    if (!context->device.is_gpu || (geometry->split_directions & HG_SPATIAL_DIRECTIONS) ||
+        shape.components == HG_COLOURS || shape.width != PROPAGATOR_COLUMNS ||
+        HG_MIN(HG_MIN(local[0], local[1]), local[2]) < HG_SMEARED_SIDE)
+        return HG_OK;
+    hg_smear_planes_args args = {.step = {.links = how->links->links}};
+    bool suits = false;
+    HG_TRY(HG_ALLOCATE(pool, HG_DEVICE, args.square_links,
+                       hg_count_square_slots(local) * 3 * HG_LINK_NUMBERS));
+    if (!hg_only_counts(context))
+        HG_TRY(HG_DISPATCH(context, HG_OK, hg_prepare_smearing_planes(context, &args, &suits)));
+    s->square_links = suits ? args.square_links : NULL;
+    return HG_OK;
+}
+
 hg_status hg_smear_quarks(const hg_smearing *how, const hg_field out[2], const hg_field in[2],
                           const hg_field scratch[2]) {
-    smearer s = {.end_lexical = (int)hg_volume(in[0].geometry->grid.local)};
-    return smear(&s, how, out, in, scratch);
+    const hg_geometry *geometry = in[0].geometry;
+    hg_pool pool = {.context = geometry->context};
+    smearer s = {.end_lexical = (int)hg_volume(geometry->grid.local)};
+    hg_status status = hg_agree(geometry->comm, prepare_planes(&pool, &s, how, in[0]));
+    if (status == HG_OK)
+        status = smear(&s, how, out, in, scratch);
+    hg_pool_release(&pool);
+    return status;
 }
 
 hg_status hg_smear_time_slice(const hg_smearing *how, int time, const hg_field out[2],

@@ -6,7 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-static const int SIZE[4] = {4, 6, 4, 4};
+/* A GPU's squares of four sites then have neighbours, and the last ones stick out. */
+static const int SIZE[4] = {10, 6, 4, 4};
 
 static void open_split(const hg_comm *world, test_lattice *l, hg_smearing *how) {
     const int ranks[4] = {1, world->size == 4 ? 2 : world->size, 1, world->size == 4 ? 2 : 1};
