@@ -101,11 +101,11 @@ static bool has_launcher(void) {
 }
 
 /* A lone process needs no daemon, no networks and no list of the machine's devices, which take most
- * of the time of MPI_Init. What the user has set stays. */
+ * of the time of MPI_Init. A site's choice of network, often made for all jobs, is overruled. */
 static void hasten_open_mpi(void) {
     (void)setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-    (void)setenv("OMPI_MCA_pml", "ob1", 0);
-    (void)setenv("OMPI_MCA_btl", "self", 0);
+    (void)setenv("OMPI_MCA_pml", "ob1", 1);
+    (void)setenv("OMPI_MCA_btl", "self", 1);
     (void)setenv("HWLOC_COMPONENTS", "-gl,-opencl,-cuda,-nvml,-pci,-linuxio", 0);
 }
 

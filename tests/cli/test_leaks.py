@@ -5,7 +5,6 @@ import signal
 import subprocess
 import threading
 from pathlib import Path
-from unittest import mock
 
 import h5py
 import numpy as np
@@ -124,8 +123,6 @@ class Leaks(Case):
         if b"__asan_init" in PROGRAM.read_bytes():
             self.skipTest("AddressSanitizer holds freed memory back, and looks for leaks itself")
 
-    # Open MPI's UCX layer records each cudaFree until its next message; one rank sends none.
-    @mock.patch.dict(os.environ, OMPI_MCA_pml="ob1")
     def test_one_rank(self):
         self.check_ensemble(1)
 

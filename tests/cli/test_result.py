@@ -13,6 +13,10 @@ class Result(Case):
         self.write(SMALL)
         self.result = self.directory / "job.h5"
 
+    def test_a_lone_process_needs_none_of_the_sites_networks(self):
+        networks = {"OMPI_MCA_pml": "absent", "OMPI_MCA_btl": "absent"}
+        self.assertIn("wrote job.h5", self.run_job(env=networks).stdout)
+
     def test_layout(self):
         self.run_job(
             *("lattice.size=4 2 6 4", "lattice.ranks=1 1 2 1", "quark.kappa=0.1 0.11"),
