@@ -126,12 +126,14 @@ hg_status hg_relax_vectors(hg_hierarchy *h, int index, hg_field vectors, int ste
 static hg_status invert_columns(hg_cycle *cycle, hg_gcr *gcr, hg_field out, hg_field in,
                                 int count) {
     const int width = HG_MIN(count, cycle->plan->inversion_columns);
+    const bool only_counts =
+        hg_only_counts(in.geometry->context); /* later steps allocate nothing */
     double norms2[2 * HG_MAX_WIDTH];
-    for (int done = 0; done < count; done += width) {
+    for (int done = 0; done < (only_counts ? 1 : count); done += width) {
         const int first = HG_MIN(done, count - width);
         HG_TRY(hg_field_zero(hg_gcr_residual(gcr)));
         HG_TRY(hg_field_copy_columns(hg_gcr_residual(gcr), 0, in, first, width));
-        for (gcr->steps = 0; gcr->steps < gcr->capacity;)
+        for (gcr->steps = 0; gcr->steps < (only_counts ? 1 : gcr->capacity);)
             HG_TRY(hg_cycle_step(cycle, gcr, norms2));
         HG_TRY(hg_gcr_solution(gcr, gcr->input, false));
         HG_TRY(hg_field_copy_columns(out, first, gcr->input, 0, width));
