@@ -129,7 +129,7 @@ template <> struct Tuned<BlockedLu, float> : Classes<
     Blocked<80, 104, 1, 255, 4>, Blocked<104, 128, 1, 255, 2>> {};
 
 template <> struct Tuned<BlockedLu, double> : Classes<
-    Blocked<16, 24, 1, 80, 2>, Blocked<24, 32, 1, 96, 2>, Blocked<32, 40, 1, 80, 1>,
+    Blocked<16, 24, 1, 80, 2>, Blocked<24, 32, 1, 80, 2>, Blocked<32, 40, 1, 64, 1>,
     Blocked<40, 48, 1, 128, 1>, Blocked<48, 64, 1, 168, 1>, Blocked<64, 80, 1, 255, 4>,
     Blocked<80, 104, 1, 255, 1>, Blocked<104, 128, 1, 255, 1>> {};
 
@@ -149,9 +149,9 @@ template <> struct Tuned<BlockedCholesky, float> : Classes<
     Blocked<104, 128, 1, 255, 1>> {};
 
 template <> struct Tuned<BlockedCholesky, double> : Classes<
-    Blocked<24, 32, 1, 96, 2>, Blocked<32, 40, 1, 80, 4>, Blocked<40, 48, 1, 128, 1>,
-    Blocked<48, 64, 1, 255, 1>, Blocked<64, 80, 1, 255, 1>, Blocked<80, 104, 1, 255, 1>,
-    Blocked<104, 128, 1, 255, 1>> {};
+    Blocked<16, 24, 1, 64, 2>, Blocked<24, 32, 1, 80, 4>, Blocked<32, 40, 1, 96, 4>,
+    Blocked<40, 48, 1, 128, 1>, Blocked<48, 64, 1, 255, 1>, Blocked<64, 80, 1, 255, 1>,
+    Blocked<80, 104, 1, 255, 1>, Blocked<104, 128, 1, 255, 1>> {};
 
 template <> struct Tuned<BlockedCholesky, Complex<float>> : Classes<
     Blocked<24, 32, 1, 96, 1>, Blocked<32, 40, 1, 96, 4>, Blocked<40, 48, 1, 128, 1>,
@@ -163,21 +163,21 @@ template <> struct Tuned<BlockedCholesky, Complex<double>> : Classes<
     Blocked<80, 104, 1, 255, 2>> {};
 
 template <> struct Tuned<BlockedInverse, float> : Classes<
-    Blocked<16, 24, 1, 64, 2>, Blocked<24, 32, 1, 64, 2>, Blocked<32, 40, 1, 64, 2>,
-    Blocked<40, 48, 1, 80, 2>, Blocked<48, 64, 1, 128, 1>, Blocked<64, 80, 4, 80, 1>,
+    Blocked<16, 24, 1, 80, 2>, Blocked<24, 32, 1, 64, 2>, Blocked<32, 40, 1, 64, 2>,
+    Blocked<40, 48, 1, 96, 2>, Blocked<48, 64, 1, 128, 1>, Blocked<64, 80, 4, 96, 1>,
     Blocked<80, 104, 4, 96, 1>, Blocked<104, 128, 8, 80, 1>> {};
 
 template <> struct Tuned<BlockedInverse, double> : Classes<
-    Blocked<16, 24, 1, 64, 4>, Blocked<24, 32, 1, 80, 1>, Blocked<32, 40, 1, 128, 1>,
-    Blocked<40, 48, 2, 96, 1>, Blocked<48, 64, 3, 96, 1>, Blocked<64, 80, 4, 128, 1>,
-    Blocked<80, 104, 4, 255, 1>, Blocked<104, 128, 8, 255, 1>> {};
+    Blocked<16, 24, 1, 80, 4>, Blocked<24, 32, 1, 80, 1>, Blocked<32, 40, 1, 128, 1>,
+    Blocked<40, 48, 2, 96, 1>, Blocked<48, 64, 3, 128, 1>, Blocked<64, 80, 3, 168, 1>,
+    Blocked<80, 104, 4, 255, 1>, Blocked<104, 128, 6, 255, 1>> {};
 
 template <> struct Tuned<BlockedInverse, Complex<float>> : Classes<
-    Blocked<16, 24, 1, 64, 4>, Blocked<24, 32, 1, 80, 1>, Blocked<32, 40, 1, 128, 1>,
-    Blocked<40, 48, 1, 168, 1>, Blocked<48, 64, 4, 96, 1>, Blocked<64, 80, 4, 128, 1>,
-    Blocked<80, 104, 6, 168, 1>, Blocked<104, 128, 8, 255, 1>> {};
+    Blocked<16, 24, 1, 80, 2>, Blocked<24, 32, 1, 80, 1>, Blocked<32, 40, 1, 128, 1>,
+    Blocked<40, 48, 2, 96, 1>, Blocked<48, 64, 3, 128, 1>, Blocked<64, 80, 4, 128, 1>,
+    Blocked<80, 104, 6, 255, 1>, Blocked<104, 128, 8, 255, 1>> {};
 
 template <> struct Tuned<BlockedInverse, Complex<double>> : Classes<
     Blocked<16, 24, 1, 96, 2>, Blocked<24, 32, 1, 128, 1>, Blocked<32, 40, 1, 255, 1>,
-    Blocked<40, 48, 2, 168, 1>, Blocked<48, 64, 3, 168, 1>, Blocked<64, 80, 4, 255, 1>,
+    Blocked<40, 48, 2, 255, 1>, Blocked<48, 64, 3, 168, 1>, Blocked<64, 80, 4, 255, 1>,
     Blocked<80, 104, 6, 255, 1>> {};
