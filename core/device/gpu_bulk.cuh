@@ -43,16 +43,22 @@ struct hg_bulk_copies {
 
     /* Waits for all copies of the round, which count from 0. */
     HG_DEVICE_INLINE void finish(int round) {
-        for (unsigned is_done = 0; !is_done;)
-            asm volatile("{.reg .pred done;\n"
-                         "mbarrier.try_wait.parity.shared::cta.b64 done, [%1], %2;\n"
-                         "selp.u32 %0, 1, 0, done;}"
-                         : "=r"(is_done)
-                         : "r"(address_of(&barrier)), "r"(round & 1)
-                         : "memory");
+        while (!has_finished(round)) {
+        }
     }
 
   private:
+    HG_DEVICE_INLINE bool has_finished(int round) {
+        unsigned is_done = 0;
+        asm volatile("{.reg .pred done;\n"
+                     "mbarrier.try_wait.parity.shared::cta.b64 done, [%1], %2;\n"
+                     "selp.u32 %0, 1, 0, done;}"
+                     : "=r"(is_done)
+                     : "r"(address_of(&barrier)), "r"(round & 1)
+                     : "memory");
+        return is_done;
+    }
+
     HG_SITE unsigned address_of(const void *shared) {
         return (unsigned)__cvta_generic_to_shared(shared);
     }

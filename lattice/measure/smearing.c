@@ -83,9 +83,11 @@ static hg_status step_without_halos(smearer *s, const hg_field out[2], const hg_
     s->args.run_bits = RUN_BITS;
     if (!s->square_links)
         return launch(s, 2 * runs * run);
-    const hg_geometry *geometry = s->in.geometry;
-    const hg_smear_planes_args planes = {s->args, geometry->device_index, s->square_links};
-    return HG_DISPATCH(geometry->context, HG_OK, hg_smear_planes(geometry->context, &planes));
+    return HG_DISPATCH(
+        s->in.geometry->context, HG_OK,
+        hg_smear_planes(
+            s->in.geometry->context,
+            &(hg_smear_planes_args){s->args, s->in.geometry->device_index, s->square_links}));
 }
 
 static hg_status step(smearer *s, const hg_field out[2], const hg_field in[2], double weight) {
