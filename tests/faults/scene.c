@@ -266,6 +266,16 @@ static int rehearse(const hg_comm *world, hg_pool *pool, fault_kind kind, expect
     return result.occasions;
 }
 
+/* HALOGRID_LONG_TESTS tries every occasion. HALOGRID_SWEEP_RUNS=N tries about N, for slow runs. */
+static int choose_stride(int trials, int usual) {
+    if (getenv("HALOGRID_LONG_TESTS"))
+        return 1;
+    const char *text = getenv("HALOGRID_SWEEP_RUNS");
+    const long runs = text ? strtol(text, NULL, 10) : 0;
+    const int stride = runs > 0 ? (int)(trials / runs) : 0;
+    return HG_MAX(usual, stride + (stride % 3 == 0));
+}
+
 void sweep(const hg_comm *world, const scene *job, fault_kind kind, const char *cause, int stride) {
     static const char *const VICTIMS[] = {"the first rank", "the last rank", "all ranks"};
     hg_pool lasting = {.context = world->context};
@@ -276,8 +286,8 @@ void sweep(const hg_comm *world, const scene *job, fault_kind kind, const char *
     const int occasions = rehearse(world, &lasting, kind, &wanted);
     int runs = 0;
     int failures = 0;
-    for (int trial = 0; trial < 3 * occasions;
-         trial += getenv("HALOGRID_LONG_TESTS") ? 1 : stride) {
+    stride = choose_stride(3 * occasions, stride);
+    for (int trial = 0; trial < 3 * occasions; trial += stride) {
         const int victim = trial % 3;
         const bool is_hit = victim == 2 || world->rank == victim * (world->size - 1);
         const injection injected = {is_hit ? kind : NO_FAULT, 1 + trial / 3, 0};
