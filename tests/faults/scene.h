@@ -24,7 +24,7 @@ void write_file(const char *name, const void *bytes, size_t size);
 /* Runs the job again and again, with the fault at each occasion in turn: on the first rank, on the
  * last, and on all. It must then give the right answer, or else status 4 with one message that
  * holds `cause`, the earlier result untouched and no file left over. Without HALOGRID_LONG_TESTS,
- * only every `stride`th of those runs is made. */
+ * only every `stride`th of those runs is made, or with HALOGRID_SWEEP_RUNS still fewer. */
 void sweep(const hg_comm *world, const scene *job, fault_kind kind, const char *cause, int stride);
 
 #endif
