@@ -132,7 +132,7 @@ static bool is_power_of_two(int64_t length) {
     return (length & (length - 1)) == 0;
 }
 
-/* These two rules are from cuFFT 12.0 on an H200, where it takes 1.2 to 2.4 times as long then. */
+/* Both rules are from cuFFT 12.0 on an H200, which then mostly takes 1.2 to 2.4 times as long. */
 static bool library_is_slow_on_columns(const hg_fft3d_problem *problem, int dim) {
     const int64_t length = problem->shape[dim - 1];
     return problem->precision == HG_DOUBLE && length > 384 && !is_power_of_two(length);
