@@ -17,7 +17,7 @@ hg_status hg_column_pass_load(hg_pool *pool, const hg_array *from, const hg_bloc
         return HG_OK;
     const int inner = dim == 1 ? 2 : 1;
     pass->length = (int)part->extents[dim];
-    if (!pool->context->device.is_gpu || (pass->length & (pass->length - 1)) != 0)
+    if (!pool->context->device.is_gpu || !hg_is_power_of_two(pass->length))
         pass->radices = hg_choose_radices(pass->length);
     pass->columns = (uint32_t)(hg_block_volume(part) / pass->length);
     pass->row = (uint32_t)part->extents[3];

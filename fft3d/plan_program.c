@@ -128,18 +128,14 @@ static bool fuses(hg_fft3d *plan, hg_step *step, bool backward, const hg_array *
            hg_exchange_cuts_only(plan, step, backward, dim);
 }
 
-static bool is_power_of_two(int64_t length) {
-    return (length & (length - 1)) == 0;
-}
-
 /* Both rules are from cuFFT 12.0 on an H200, which then mostly takes 1.2 to 2.4 times as long. */
 static bool library_is_slow_on_columns(const hg_fft3d_problem *problem, int dim) {
     const int64_t length = problem->shape[dim - 1];
-    return problem->precision == HG_DOUBLE && length > 384 && !is_power_of_two(length);
+    return problem->precision == HG_DOUBLE && length > 384 && !hg_is_power_of_two(length);
 }
 
 static bool library_is_slow_on_lines(const hg_fft3d_problem *problem, bool of_reals) {
-    return (of_reals || problem->precision == HG_DOUBLE) && !is_power_of_two(problem->shape[2]);
+    return (of_reals || problem->precision == HG_DOUBLE) && !hg_is_power_of_two(problem->shape[2]);
 }
 
 /* Shares the station's dimensions between the library and our own passes. Each rank decides for

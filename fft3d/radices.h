@@ -25,6 +25,10 @@ HG_INLINE int hg_radix(hg_radices radices, int stage) {
     return (int)(radices.packed >> 4 * stage & 15);
 }
 
+static inline bool hg_is_power_of_two(int64_t length) {
+    return (length & (length - 1)) == 0;
+}
+
 /* The fewest stages, but at least two. There are none if `length` has a prime factor above 7. */
 hg_radices hg_choose_radices(int length);
 

@@ -149,18 +149,17 @@ def blocked_inverse_candidates(method: str, scalar: str) -> Iterator[Shape]:
             if matrices * warps >= 6 and (warps == 1 or matrices * warps <= 32):
                 fitting = [limit for limit in limits if limit <= room]
                 least = max(fitting, default=limits[0])
-                for limit in [limit for limit in register_limits(WARP * warps) if limit >= least][
-                    :2
-                ]:
+                enough = [limit for limit in register_limits(WARP * warps) if limit >= least]
+                for limit in enough[:2]:
                     yield Shape(method, scalar, order, WARP, warps, limit)
 
 
 def candidates(method: str, scalar: str, breadth: int) -> Iterator[Shape]:
+    if method == "BlockedInverse":
+        yield from blocked_inverse_candidates(method, scalar)
+        return
     if method.startswith("Blocked"):
-        is_inverse = method == "BlockedInverse"
-        yield from (blocked_inverse_candidates if is_inverse else one_warp_candidates)(
-            method, scalar
-        )
+        yield from one_warp_candidates(method, scalar)
         return
     for order in SOLVE_CLASSES if method.endswith("Solve") else FACTOR_CLASSES:
         for shape in sorted(layouts(method, scalar, order), key=lambda s: s.cost)[:breadth]:

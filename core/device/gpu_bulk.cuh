@@ -6,13 +6,8 @@
 #include "core/device/gpu_kernel.cuh"
 
 /* Whether the code of `kernel` that this GPU would run has them. */
-static inline bool hg_has_bulk_copies([[maybe_unused]] const void *kernel) {
-#ifdef __HIPCC__
-    return false;
-#else
-    cudaFuncAttributes attributes;
-    return cudaFuncGetAttributes(&attributes, kernel) == cudaSuccess && attributes.ptxVersion >= 90;
-#endif
+static inline bool hg_has_bulk_copies(const void *kernel) {
+    return hg_kernel_capability(kernel) >= 90;
 }
 
 /* One warp's copies, in rounds. It lives in shared memory, and all lanes call each function. */

@@ -22,21 +22,14 @@ typedef struct {
     size_t shared_bytes;
 } hg_launch_shape;
 
-#ifndef __HIPCC__
-/* A new GPU may run code that was compiled for an old one, and that code does not wait. */
-static inline bool hg_was_built_to_follow(const void *kernel) {
-    cudaFuncAttributes attributes;
-    return cudaFuncGetAttributes(&attributes, kernel) == cudaSuccess && attributes.ptxVersion >= 90;
-}
-#endif
-
 /* `kernel` must begin with hg_follow_previous_kernel. `name` is for the message of a failure. */
 template <class... Parameters, class... Arguments>
 static hg_status hg_launch_chained(hg_context *context, const char *name,
                                    void (*kernel)(Parameters...), hg_launch_shape shape,
                                    const Arguments &...arguments) {
 #ifndef __HIPCC__
-    static const bool follows = hg_was_built_to_follow((const void *)kernel);
+    /* Code that was compiled for an older GPU does not wait. */
+    static const bool follows = hg_kernel_capability((const void *)kernel) >= 90;
     cudaLaunchAttribute early = {};
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early.val.programmaticStreamSerializationAllowed = 1;

@@ -111,6 +111,13 @@ HG_SITE void hg_keep_branch(int label) {
     asm volatile("// branch %0" ::"r"(label) : "memory");
 }
 
+/* The capability for which the code of `kernel` that this GPU would run was written, such as 90, or
+ * 0 if there is none. A new GPU may run code that was compiled for an old one. */
+static inline int hg_kernel_capability(const void *kernel) {
+    cudaFuncAttributes attributes;
+    return cudaFuncGetAttributes(&attributes, kernel) == cudaSuccess ? attributes.ptxVersion : 0;
+}
+
 /* Other GPUs lack tensor cores for double precision, or have slow ones. */
 constexpr bool hg_has_double_tensor_cores(int capability) {
     return capability == 80 || capability == 90 || capability == 100;
@@ -123,10 +130,8 @@ constexpr bool HG_DOUBLE_TENSOR_CORES = false;
 
 /* Whether HG_DOUBLE_TENSOR_CORES holds for the code of `kernel` that this GPU would run. */
 static inline bool hg_uses_double_tensor_cores(const hg_device *device, const void *kernel) {
-    cudaFuncAttributes attributes;
     return hg_has_double_tensor_cores(device->capability) &&
-           cudaFuncGetAttributes(&attributes, kernel) == cudaSuccess &&
-           hg_has_double_tensor_cores(attributes.ptxVersion);
+           hg_has_double_tensor_cores(hg_kernel_capability(kernel));
 }
 
 /* Only with HG_DOUBLE_TENSOR_CORES: adds an 8 x 4 times a 4 x 8 matrix to a sum. Lane 4 g + t gives
@@ -226,6 +231,9 @@ HG_SITE double hg_rough_reciprocal(double x) {
 }
 HG_SITE void hg_keep_branch(int label) {
     asm volatile("; branch %0" ::"v"(label) : "memory");
+}
+static inline int hg_kernel_capability(const void *) {
+    return 0;
 }
 constexpr bool HG_DOUBLE_TENSOR_CORES = false;
 static inline bool hg_uses_double_tensor_cores(const hg_device *, const void *) {

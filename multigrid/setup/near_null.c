@@ -126,8 +126,8 @@ hg_status hg_relax_vectors(hg_hierarchy *h, int index, hg_field vectors, int ste
 static hg_status invert_columns(hg_cycle *cycle, hg_gcr *gcr, hg_field out, hg_field in,
                                 int count) {
     const int width = HG_MIN(count, cycle->plan->inversion_columns);
-    const bool only_counts =
-        hg_only_counts(in.geometry->context); /* later steps allocate nothing */
+    /* One step is enough to count the memory, since later ones allocate nothing. */
+    const bool only_counts = hg_only_counts(in.geometry->context);
     double norms2[2 * HG_MAX_WIDTH];
     for (int done = 0; done < (only_counts ? 1 : count); done += width) {
         const int first = HG_MIN(done, count - width);

@@ -1,5 +1,6 @@
 /* The column kernels alone, at every length that they take, against the sum that defines them. */
 #include "fft3d/columns.h"
+#include "tests/fft3d/lengths.h"
 #include "tests/support/harness.h"
 
 #include <complex.h>
@@ -62,13 +63,6 @@ static void assert_transforms_in_place(hg_context *context, const hg_block *bloc
     assert_at_most(relative_error(&pass, input, output),
                    pass.precision == HG_DOUBLE ? 1e-13 : 1e-5);
     hg_pool_release(&pool);
-}
-
-static bool has_only_small_factors(int length) {
-    for (int factor = 2; factor <= 7; factor++)
-        while (length % factor == 0)
-            length /= factor;
-    return length == 1;
 }
 
 static void every_length_with_factors_up_to_seven(void **state) {

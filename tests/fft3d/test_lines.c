@@ -2,6 +2,7 @@
  * cosine and sine transforms. */
 #include "fft3d/fft3d.h"
 #include "fft3d/lines.h"
+#include "tests/fft3d/lengths.h"
 #include "tests/support/harness.h"
 
 #include <complex.h>
@@ -91,13 +92,6 @@ static void assert_transforms(hg_context *context, int points, bool is_real, hg_
     }
     assert_at_most(worst / sqrt(points), pass.precision == HG_DOUBLE ? 1e-13 : 1e-5);
     hg_pool_release(&pool);
-}
-
-static bool has_only_small_factors(int length) {
-    for (int factor = 2; factor <= 7; factor++)
-        while (length % factor == 0)
-            length /= factor;
-    return length == 1;
 }
 
 static void every_length_with_factors_up_to_seven(void **state) {
