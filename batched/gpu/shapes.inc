@@ -104,24 +104,32 @@ template <> struct Tuned<LuSolve, Complex<double>> : Classes<
     Choice<48, 32, 4, 64, 1>, Choice<64, 32, 4, 64, 1>> {};
 
 template <> struct Tuned<CholeskySolve, float> : Classes<
-    Choice<4, 1, 1, 64, 2>, Choice<8, 2, 1, 64, 4>, Choice<12, 4, 1, 64, 2>,
-    Choice<16, 4, 1, 64, 2>, Choice<24, 8, 1, 64, 1>, Choice<32, 16, 1, 64, 1>,
-    Choice<48, 16, 1, 64, 4>, Choice<64, 32, 1, 64, 2>, Choice<128, 32, 4, 80, 1>> {};
+    Choice<4, 1, 1, 64, 2>, Choice<6, 1, 1, 64, 2>, Choice<8, 2, 1, 64, 4>,
+    Choice<12, 4, 1, 64, 4>, Choice<16, 8, 1, 64, 1>, Choice<24, 8, 1, 64, 1>,
+    Choice<32, 16, 1, 64, 1>, Choice<40, 32, 1, 64, 2>, Choice<48, 16, 1, 64, 4>,
+    Choice<64, 32, 1, 64, 2>, Choice<80, 32, 4, 64, 1>, Choice<104, 32, 4, 80, 1>,
+    Choice<128, 32, 4, 80, 1>> {};
 
 template <> struct Tuned<CholeskySolve, double> : Classes<
-    Choice<4, 1, 1, 64, 1>, Choice<8, 4, 1, 64, 2>, Choice<12, 8, 1, 64, 2>,
-    Choice<16, 8, 1, 64, 1>, Choice<24, 16, 1, 64, 4>, Choice<32, 32, 1, 64, 4>,
-    Choice<48, 32, 1, 64, 1>, Choice<64, 32, 1, 64, 1>, Choice<128, 32, 4, 128, 1>> {};
+    Choice<4, 2, 1, 64, 2>, Choice<6, 2, 1, 64, 1>, Choice<8, 2, 1, 64, 2>,
+    Choice<12, 8, 1, 64, 1>, Choice<16, 8, 1, 64, 1>, Choice<24, 16, 1, 64, 1>,
+    Choice<32, 32, 1, 64, 1>, Choice<40, 32, 1, 64, 4>, Choice<48, 32, 2, 64, 1>,
+    Choice<64, 32, 2, 64, 1>, Choice<80, 32, 4, 96, 1>, Choice<104, 32, 4, 128, 1>,
+    Choice<128, 32, 4, 128, 1>> {};
 
 template <> struct Tuned<CholeskySolve, Complex<float>> : Classes<
-    Choice<4, 1, 1, 64, 2>, Choice<8, 2, 1, 64, 2>, Choice<12, 8, 1, 64, 2>,
-    Choice<16, 8, 1, 64, 1>, Choice<24, 16, 1, 64, 2>, Choice<32, 32, 1, 64, 2>,
-    Choice<48, 32, 1, 64, 2>, Choice<64, 32, 4, 64, 1>, Choice<128, 32, 4, 128, 1>> {};
+    Choice<4, 2, 1, 64, 4>, Choice<6, 2, 1, 64, 2>, Choice<8, 8, 1, 64, 2>,
+    Choice<12, 8, 1, 64, 4>, Choice<16, 8, 1, 64, 1>, Choice<24, 16, 1, 64, 1>,
+    Choice<32, 32, 1, 64, 1>, Choice<40, 32, 1, 64, 2>, Choice<48, 32, 1, 64, 4>,
+    Choice<64, 32, 2, 64, 1>, Choice<80, 32, 4, 96, 1>, Choice<104, 32, 4, 128, 1>,
+    Choice<128, 32, 4, 128, 1>> {};
 
 template <> struct Tuned<CholeskySolve, Complex<double>> : Classes<
-    Choice<4, 4, 1, 64, 1>, Choice<8, 8, 1, 64, 4>, Choice<12, 16, 1, 64, 2>,
-    Choice<16, 16, 1, 64, 1>, Choice<24, 16, 1, 64, 1>, Choice<32, 32, 1, 64, 1>,
-    Choice<48, 32, 1, 64, 1>, Choice<64, 32, 4, 64, 1>, Choice<128, 32, 4, 255, 1>> {};
+    Choice<4, 4, 1, 64, 2>, Choice<6, 8, 1, 64, 2>, Choice<8, 4, 1, 64, 4>,
+    Choice<12, 8, 1, 64, 2>, Choice<16, 16, 1, 64, 4>, Choice<24, 16, 1, 80, 1>,
+    Choice<32, 32, 1, 64, 1>, Choice<40, 32, 1, 80, 1>, Choice<48, 32, 2, 80, 1>,
+    Choice<64, 32, 1, 80, 1>, Choice<80, 32, 4, 168, 1>, Choice<104, 32, 4, 255, 1>,
+    Choice<128, 32, 4, 255, 1>> {};
 
 template <> struct Tuned<BlockedLu, float> : Classes<
     Blocked<16, 24, 1, 96, 4>, Blocked<24, 32, 1, 64, 2>, Blocked<32, 40, 1, 64, 2>,

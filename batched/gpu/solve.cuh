@@ -7,12 +7,17 @@
 
 namespace batched {
 
+/* Unrolls all steps, so that each factor lies at a fixed distance from a pointer. The tile must be
+ * Padded, since the last steps read beyond the matrix. */
+constexpr int FULLY = 0;
+template <class S> constexpr int STEPS_AT_ONCE = S::P < 16 ? 1 : S::N <= 64 ? 4 : 8;
+
 /* Solves with L L^H if `Hermitian`, else with L U. `Unrolled` trades code size for latency. */
 template <class T, class S, class Tile, bool Hermitian, int Unrolled> struct Substitution {
     static constexpr int P = S::P, ROWS = S::ROWS;
     /* Large matrices are few to a multiprocessor, so they read several steps' factors at once. */
-    static constexpr int TOGETHER = S::N > 64 && Unrolled > 1 ? 2 * Unrolled : 1;
-    static constexpr int GROUPS_UNROLLED = TOGETHER > 1 ? 1 : Unrolled;
+    static constexpr int TOGETHER = Unrolled == FULLY ? STEPS_AT_ONCE<S> : S::N > 64 && Unrolled > 1 ? 2 * Unrolled : 1;
+    static constexpr int GROUPS_UNROLLED = TOGETHER > 1 || Unrolled == FULLY ? 1 : Unrolled;
     static_assert(P % TOGETHER == 0);
 
     const Team<S> &team;
@@ -92,7 +97,7 @@ template <class T, class S, class Tile, bool Hermitian, int Unrolled> struct Sub
         T columns[TOGETHER][ROWS];
         HG_UNROLL
         for (int i = 0; i < TOGETHER; i++) {
-            const int k = TOGETHER == 1 ? first : min(first + i, n - 1);
+            const int k = TOGETHER == 1 || Unrolled == FULLY ? first + i : min(first + i, n - 1);
             HG_UNROLL
             for (int r = 0; r < ROWS; r++)
                 if (is_reached(r))
@@ -118,9 +123,16 @@ template <class T, class S, class Tile, bool Hermitian, int Unrolled> struct Sub
     HG_DEVICE_INLINE void forward() {
         HG_UNROLL
         for (int slot = 0; slot < ROWS; slot++) {
+            if constexpr (Unrolled == FULLY) {
+                HG_UNROLL
+                for (int k = slot * P; k < HG_MIN(S::N - 1, (slot + 1) * P); k += TOGETHER)
+                    if (k < n - 1)
+                        take_steps<false>(slot, k);
+            } else {
 #pragma unroll GROUPS_UNROLLED
-            for (int k = slot * P; k < min(n - 1, (slot + 1) * P); k += TOGETHER)
-                take_steps<false>(slot, k);
+                for (int k = slot * P; k < min(n - 1, (slot + 1) * P); k += TOGETHER)
+                    take_steps<false>(slot, k);
+            }
             if constexpr (Hermitian)
                 x[slot] = over_diagonal(slot);
         }
@@ -130,10 +142,17 @@ template <class T, class S, class Tile, bool Hermitian, int Unrolled> struct Sub
     HG_DEVICE_INLINE void backward() {
         HG_UNROLL
         for (int slot = ROWS - 1; slot >= 0; slot--) {
-            const int last = min(n, (slot + 1) * P) - 1;
+            const int least = HG_MAX(TOGETHER == 1 ? 1 : 0, slot * P);
+            if constexpr (Unrolled == FULLY) {
+                HG_UNROLL
+                for (int k = HG_MIN(S::N, (slot + 1) * P) - 1 & -TOGETHER; k >= least; k -= TOGETHER)
+                    if (k < n)
+                        take_steps<true>(slot, k);
+            } else {
 #pragma unroll GROUPS_UNROLLED
-            for (int k = last & -TOGETHER; k >= max(TOGETHER == 1 ? 1 : 0, slot * P); k -= TOGETHER)
-                take_steps<true>(slot, k);
+                for (int k = min(n, (slot + 1) * P) - 1 & -TOGETHER; k >= least; k -= TOGETHER)
+                    take_steps<true>(slot, k);
+            }
         }
     }
 };
@@ -173,13 +192,13 @@ template <class T, class S, class Tile, bool Hermitian> struct SolveKernel {
             hg_prefetch((T *)job.b.data + team.first * job.b.stride +
                         (int64_t)team.thread * job.b.leading);
         stage.load();
-        Substitution<T, S, Tile, Hermitian, S::P >= 16 ? 4 : 1>(team, stage.tile(), job.a.rows)
+        Substitution<T, S, Tile, Hermitian, Hermitian ? FULLY : S::P >= 16 ? 4 : 1>(team, stage.tile(), job.a.rows)
             .solve(job.b, stage.scratch().pivots);
     }
 };
 
 template <class T, class S> using LuSolve = SolveKernel<T, S, Square<T>, false>;
-template <class T, class S> using CholeskySolve = SolveKernel<T, S, Triangle<T>, true>;
+template <class T, class S> using CholeskySolve = SolveKernel<T, S, Padded<RowTriangle<T>, STEPS_AT_ONCE<S>>, true>;
 
 } // namespace batched
 

@@ -80,6 +80,27 @@ template <class T> struct Triangle {
     }
 };
 
+/* A lower triangle, packed by rows. No element's place depends on the order. */
+template <class T> struct RowTriangle : Triangle<T> {
+    HG_SITE RowTriangle at(T *data, int n) {
+        return {{data, n}};
+    }
+    HG_DEVICE_INLINE T &operator()(int i, int j) const {
+        return *(T *)((char *)(this->data + j) + i * (i + 1) * (int)(sizeof(T) / 2));
+    }
+};
+
+/* A tile whose indices may pass the order, up to the next multiple of `Step`. What is read there
+ * has no meaning. */
+template <class Tile, int Step> struct Padded : Tile {
+    HG_INLINE int room(int n) {
+        return Tile::room(HG_CEIL_DIV(n, Step) * Step);
+    }
+    template <class T> HG_SITE Padded at(T *data, int n) {
+        return {Tile::at(data, n)};
+    }
+};
+
 /* A team's shared memory: for each matrix a Scratch, then for each a Tile after `Margin` scalars.
  */
 template <class T, class S, class Tile, class Scratch, int Margin = 0> struct Stage {

@@ -36,8 +36,8 @@ SCALARS = {
     "Complex<float>": ("HG_COMPLEX_SINGLE", 2),
     "Complex<double>": ("HG_COMPLEX_DOUBLE", 4),
 }
-FACTOR_CLASSES = (4, 6, 8, 12, 16, 24, 32, 40, 48, 64, 80, 104, 128)
-SOLVE_CLASSES = (4, 8, 12, 16, 24, 32, 48, 64, 128)
+CLASSES = (4, 6, 8, 12, 16, 24, 32, 40, 48, 64, 80, 104, 128)
+LU_SOLVE_CLASSES = (4, 8, 12, 16, 24, 32, 48, 64, 128)
 # The limits at which one more warp fits in a quarter of a multiprocessor.
 REGISTER_LIMITS = (64, 80, 96, 128, 168, 255)
 SMALLEST_BLOCKED = 24
@@ -69,7 +69,7 @@ class Shape(NamedTuple):
     def slots(self) -> int:
         """The matrix elements that a thread keeps in registers."""
         if self.method.endswith("Solve"):
-            return 8 * self.rows if self.p >= 16 and self.order > 64 else 0
+            return self.rows * (0 if self.p < 16 else 4 if self.order <= 64 else 8)
         if self.method != "Cholesky":
             return self.rows * self.columns
         slots = itertools.product(range(self.rows), range(self.columns))
@@ -129,7 +129,7 @@ def register_limits(threads: int) -> list[int]:
 def one_warp_candidates(method: str, scalar: str) -> Iterator[Shape]:
     """For the methods that keep a triangle in shared memory, which limits the matrices."""
     words = SCALARS[scalar][1]
-    for order in (order for order in FACTOR_CLASSES if order >= SMALLEST_BLOCKED):
+    for order in (order for order in CLASSES if order >= SMALLEST_BLOCKED):
         matrices = SHARED_BYTES // (2 * words * order * (order + 8) + 1024)
         fitting = [limit for limit in REGISTER_LIMITS if limit * WARP * matrices <= 65536]
         least = max(fitting, default=REGISTER_LIMITS[0])
@@ -140,7 +140,7 @@ def one_warp_candidates(method: str, scalar: str) -> Iterator[Shape]:
 def blocked_inverse_candidates(method: str, scalar: str) -> Iterator[Shape]:
     """Q counts warps here. Shared memory limits the matrices, and they share all registers."""
     words = SCALARS[scalar][1]
-    for order in (order for order in FACTOR_CLASSES if order >= SMALLEST_BLOCKED):
+    for order in (order for order in CLASSES if order >= SMALLEST_BLOCKED):
         matrices = SHARED_BYTES // (4 * words * order * (order + 1) + 1024)
         needed = words * (10 * -(-order // WARP) + 6) + 30
         for warps in (1, 2, 3, 4, 6, 8):
@@ -161,7 +161,7 @@ def candidates(method: str, scalar: str, breadth: int) -> Iterator[Shape]:
     if method.startswith("Blocked"):
         yield from one_warp_candidates(method, scalar)
         return
-    for order in SOLVE_CLASSES if method.endswith("Solve") else FACTOR_CLASSES:
+    for order in LU_SOLVE_CLASSES if method == "LuSolve" else CLASSES:
         for shape in sorted(layouts(method, scalar, order), key=lambda s: s.cost)[:breadth]:
             limits = register_limits(shape.p * shape.q)
             enough = [limit for limit in limits if limit >= shape.registers_needed] or limits[-1:]
@@ -218,7 +218,7 @@ def build(shapes: list[Shape], folder: Path, architecture: str, jobs: int) -> No
 def format_choice(row: dict[str, str]) -> str:
     if not row["method"].startswith("Blocked"):
         return "Choice<{order}, {p}, {q}, {registers}, {teams}>".format(**row)
-    above = FACTOR_CLASSES[FACTOR_CLASSES.index(int(row["order"])) - 1]
+    above = CLASSES[CLASSES.index(int(row["order"])) - 1]
     return "Blocked<{above}, {order}, {q}, {registers}, {teams}>".format(above=above, **row)
 
 
