@@ -69,4 +69,21 @@ hg_status hg_channel_finish(hg_channel *channel);
 /* Not collective. The time since this round first waited with nothing queued on the device. */
 double hg_channel_idle_seconds(const hg_channel *channel);
 
+/* Not collective, but the same on all ranks. Whether every rank is mapped. Meetings can then take
+ * the place of rounds: one before the writing, and one after it. */
+bool hg_channel_is_near(const hg_channel *channel);
+
+/* Other ranks, in rising order. Each of them must name this rank in turn. */
+typedef struct {
+    int *ranks;
+    int count;
+} hg_peer_list;
+
+/* Collective among `peers`. Work queued on the context's stream from now on follows what they have
+ * queued on theirs so far. The host does not wait; the device's wait goes to `timer`. */
+hg_status hg_channel_meet(hg_channel *channel, hg_peer_list peers, const char *timer);
+
+/* The same, for a stream that is likely to be idle. Where ranks share a GPU, the host waits. */
+hg_status hg_channel_meet_early(hg_channel *channel, hg_peer_list peers, const char *timer);
+
 #endif

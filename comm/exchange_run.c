@@ -19,7 +19,7 @@ static hg_status shake_hands(const exchange_round *r, const int *peers, int coun
     hg_transport *t = r->x->transport;
     for (int i = 0; i < count; i++)
         t->shook_hands_in[peers[i]] = hg_message_epoch(r->context) + 1;
-    return count > 0 ? t->near->handshake(t, peers, count) : HG_OK;
+    return count > 0 ? t->near->handshake(t, peers, count, "halo_wait") : HG_OK;
 }
 
 /* Within an epoch, the handshake of the round before this one shows that a peer has read the buffer

@@ -1,14 +1,18 @@
 /* The pipeline. Transforms and unpacking run on the context's stream, packing on a second one, and
- * the channel copies and sends behind that. */
+ * the channel copies and sends behind that. Inside a node, the packing delivers the data, and the
+ * streams signal each other. */
 #include "fft3d/plan.h"
 
 #include "core/timers.h"
+
+static const char WAIT_TIMER[] = "wait";
 
 typedef struct {
     hg_fft3d *plan;
     hg_context *context;
     const hg_wall_series *series;
-    char *buffers[4]; /* by hg_buffer */
+    char *buffers[4];       /* by hg_buffer */
+    double seconds_waiting; /* of the host */
 } execution;
 
 static hg_status move(const execution *e, const hg_move *what) {
@@ -43,25 +47,32 @@ static hg_status transform(const execution *e, const hg_step *step, const hg_chu
 }
 
 static hg_status pack(const execution *e, const hg_step *step, const hg_chunk *chunk,
-                      const char *from) {
+                      const char *from, hg_stream stream) {
     char *to = hg_channel_send_buffer(e->plan->channel);
+    if (stream != e->context->device.stream) {
+        HG_TRY(hg_event_record(e->context, e->plan->transformed, e->context->device.stream));
+        HG_TRY(hg_stream_wait(e->context, stream, e->plan->transformed));
+    }
     if (step->fused_dim == HG_DIMS - 1)
-        return hg_line_pass_run(e->context, &chunk->lines, from, to, e->plan->packing);
-    return step->fused_dim
-               ? hg_column_pass_run(e->context, &chunk->fused, from, to, e->plan->packing)
-               : hg_copy_batch_run(e->context, &chunk->pack, from, to, e->plan->packing);
+        return hg_line_pass_run(e->context, &chunk->lines, from, to, stream);
+    return step->fused_dim ? hg_column_pass_run(e->context, &chunk->fused, from, to, stream)
+                           : hg_copy_batch_run(e->context, &chunk->pack, from, to, stream);
+}
+
+static hg_status unpack(const execution *e, const hg_chunk *chunk) {
+    return hg_copy_batch_run(e->context, &chunk->unpack, e->buffers[HG_IN_RECEIVED],
+                             e->buffers[HG_IN_OUTPUT], e->context->device.stream);
 }
 
 static hg_status send_chunks(const execution *e, const hg_step *step) {
     hg_fft3d *plan = e->plan;
+    HG_TRY(hg_channel_start(plan->channel, step->first_group, step->chunk_count));
     for (int i = 0; i < step->chunk_count; i++) {
         const char *result = NULL;
         HG_TRY(transform(e, step, &step->chunks[i], &result));
-        HG_TRY(hg_event_record(e->context, plan->transformed, e->context->device.stream));
-        HG_TRY(hg_stream_wait(e->context, plan->packing, plan->transformed));
         if (i == 0)
             HG_TRY(hg_channel_await_peers(plan->channel));
-        HG_TRY(pack(e, step, &step->chunks[i], result));
+        HG_TRY(pack(e, step, &step->chunks[i], result, plan->packing));
         HG_TRY(hg_channel_send_next(plan->channel, plan->packing));
     }
     /* Unpacking overwrites what packing reads. */
@@ -69,29 +80,51 @@ static hg_status send_chunks(const execution *e, const hg_step *step) {
     return hg_channel_await_event(plan->channel, plan->packed);
 }
 
-static hg_status receive_chunks(const execution *e, const hg_step *step) {
-    hg_fft3d *plan = e->plan;
+static hg_status receive_chunks(execution *e, const hg_step *step) {
+    hg_channel *channel = e->plan->channel;
     for (int i = 0; i < step->chunk_count; i++) {
         const double start = hg_now();
-        HG_TRY(hg_channel_receive(plan->channel, step->first_group + i));
-        plan->traffic.seconds_waiting += hg_now() - start;
-        HG_TRY(hg_copy_batch_run(e->context, &step->chunks[i].unpack, e->buffers[HG_IN_RECEIVED],
-                                 e->buffers[HG_IN_OUTPUT], e->context->device.stream));
+        HG_TRY(hg_channel_receive(channel, step->first_group + i));
+        e->seconds_waiting += hg_now() - start;
+        HG_TRY(unpack(e, &step->chunks[i]));
     }
     const double start = hg_now();
-    HG_TRY(hg_channel_finish(plan->channel));
-    plan->traffic.seconds_waiting += hg_now() - start;
-    plan->traffic.bytes_sent += step->bytes_sent;
-    plan->traffic.messages += step->messages;
+    HG_TRY(hg_channel_finish(channel));
+    e->seconds_waiting += hg_now() - start;
     return HG_OK;
 }
 
-static hg_status run_step(const execution *e, const hg_step *step) {
+static hg_status exchange_in_node(const execution *e, const hg_step *step, bool is_first) {
+    hg_fft3d *plan = e->plan;
+    hg_stream usual = e->context->device.stream;
+    /* On a shared GPU, a wait between two streams can hold the others up for a whole time slice. */
+    hg_stream packing = step->chunk_count > 1 && !plan->comm->shares_gpus ? plan->packing : usual;
+    HG_TRY((is_first ? hg_channel_meet_early : hg_channel_meet)(plan->channel, step->awaited,
+                                                                WAIT_TIMER));
+    for (int i = 0; i < step->chunk_count; i++) {
+        const char *result = NULL;
+        HG_TRY(transform(e, step, &step->chunks[i], &result));
+        HG_TRY(pack(e, step, &step->chunks[i], result, packing));
+    }
+    if (packing != usual) {
+        HG_TRY(hg_event_record(e->context, plan->packed, packing));
+        HG_TRY(hg_stream_wait(e->context, usual, plan->packed));
+    }
+    HG_TRY(hg_channel_meet(plan->channel, step->peers, WAIT_TIMER));
+    for (int i = 0; i < step->chunk_count; i++)
+        HG_TRY(unpack(e, &step->chunks[i]));
+    return HG_OK;
+}
+
+static hg_status run_step(execution *e, const hg_step *step, bool is_first) {
     HG_TRY(move(e, &step->before));
     const char *result = NULL;
     if (!step->exchanges)
         return transform(e, step, &step->chunks[0], &result);
-    HG_TRY(hg_channel_start(e->plan->channel, step->first_group, step->chunk_count));
+    e->plan->traffic.bytes_sent += step->bytes_sent;
+    e->plan->traffic.messages += step->messages;
+    if (hg_channel_is_near(e->plan->channel))
+        return exchange_in_node(e, step, is_first);
     HG_TRY(send_chunks(e, step));
     return receive_chunks(e, step);
 }
@@ -109,9 +142,10 @@ hg_status hg_run_transform(hg_fft3d *plan, bool backward, const hg_wall_series *
         return HG_OK;
     char *received = hg_channel_receive_buffer(plan->channel);
     char *second_half = plan->second_half ? received + plan->second_half : NULL;
-    const execution e = {plan, context, series, {(char *)input, output, received, second_half}};
+    execution e = {plan, context, series, {(char *)input, output, received, second_half}, 0};
     for (int i = 0; i < program->count; i++)
-        HG_TRY(run_step(&e, &program->steps[i]));
+        HG_TRY(run_step(&e, &program->steps[i], i == 0));
+    HG_TRY(hg_timer_add(context, WAIT_TIMER, 1, e.seconds_waiting));
     return move(&e, &program->after);
 }
 

@@ -76,7 +76,6 @@ typedef struct {
 /* Totals of this rank, over all executions of a plan. */
 typedef struct {
     int64_t bytes_sent, messages; /* to other ranks */
-    double seconds_waiting;       /* for messages, with nothing left to transform or pack */
 } hg_fft3d_traffic;
 
 typedef struct hg_fft3d hg_fft3d;
@@ -93,7 +92,8 @@ void hg_fft3d_destroy(hg_fft3d *plan);
 /* Collective. Both arrays are device memory, aligned for complex numbers. `output` is also work
  * space, and needs hg_fft3d_buffer_bytes. `input` is left unchanged, unless it is `output`, which
  * complex plans allow. The transform follows the work queued on the context's stream, and may
- * still be running there on return. */
+ * still be running there on return. Waits for messages, with nothing left to transform or pack,
+ * go to the timer "wait". */
 hg_status hg_fft3d_forward(hg_fft3d *plan, const void *input, void *output);
 hg_status hg_fft3d_backward(hg_fft3d *plan, const void *input, void *output);
 

@@ -253,7 +253,6 @@ static void pass_traffic_on(hg_free_space *self) {
     hg_fft3d_traffic *own = &self->to_lines->traffic;
     all->bytes_sent += own->bytes_sent;
     all->messages += own->messages;
-    all->seconds_waiting += own->seconds_waiting;
     *own = (hg_fft3d_traffic){0};
 }
 

@@ -42,6 +42,8 @@ typedef struct {
     bool exchanges;
     int fused_dim; /* of the pass that packs, or 0 */
     int first_group;
+    /* On a near channel: the ranks of this exchange, and those that it meets before it writes. */
+    hg_peer_list peers, awaited;
     int64_t bytes_sent, messages;
     int chunk_count;
     hg_chunk *chunks;

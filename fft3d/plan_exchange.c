@@ -209,6 +209,35 @@ static hg_status allocate(exchange *x, hg_pool *scratch) {
     return HG_OK;
 }
 
+static bool trades_with(const exchange *x, int peer) {
+    const int rank = x->plan->comm->rank;
+    const hg_block sent = piece(x, rank, peer, 0, 1);
+    const hg_block received = piece(x, peer, rank, 0, 1);
+    return peer != rank && hg_block_volume(&sent) + hg_block_volume(&received) > 0;
+}
+
+/* Both halves of the receive buffer are free when a transform begins, so the first exchange awaits
+ * the peers of the second too. */
+static hg_status list_peers(const exchange *x, const hg_program *program) {
+    hg_fft3d *plan = x->plan;
+    hg_step *step = x->step;
+    const ptrdiff_t index = step - program->steps;
+    hg_step second = {.station = x->next_station};
+    const exchange next = exchange_after(plan, &second, x->backward);
+    const bool covers_next = plan->second_half > 0 && index == 0 && program->count > 2;
+    const bool is_covered = plan->second_half > 0 && index == 1;
+    HG_TRY(HG_ALLOCATE(&plan->pool, HG_HOST, step->peers.ranks, plan->comm->size));
+    HG_TRY(HG_ALLOCATE(&plan->pool, HG_HOST, step->awaited.ranks, plan->comm->size));
+    for (int peer = 0; peer < plan->comm->size; peer++) {
+        const bool trades = trades_with(x, peer);
+        if (trades)
+            step->peers.ranks[step->peers.count++] = peer;
+        if ((trades && !is_covered) || (covers_next && trades_with(&next, peer)))
+            step->awaited.ranks[step->awaited.count++] = peer;
+    }
+    return HG_OK;
+}
+
 static hg_status plan_chunks(exchange *x, double scale, hg_schedule *schedule) {
     x->step->first_group = schedule->groups;
     schedule->groups += x->step->chunk_count;
@@ -244,6 +273,8 @@ hg_status hg_plan_exchange(hg_fft3d *plan, const hg_program *program, hg_step *s
         status = share_offsets(&x);
     if (status == HG_OK)
         status = hg_agree(comm, plan_chunks(&x, scale, schedule));
+    if (status == HG_OK && hg_channel_is_near(plan->channel))
+        status = hg_agree(comm, list_peers(&x, program));
     hg_pool_release(&scratch);
     return status;
 }

@@ -35,10 +35,10 @@ static hg_peer_words *peers_words(const hg_transport *t, int peer) {
     return (hg_peer_words *)self->blocks[peer] + place_at(t, peer);
 }
 
-static hg_status shake_by_kernel(hg_transport *t, const int *peers, int count) {
+static hg_status shake_by_kernel(hg_transport *t, const int *peers, int count, const char *timer) {
     hg_context *context = t->comm->context;
     hg_handshake_args args = {
-        .own = own_words(t, 0), .count = count, .waiting = hg_watch_phase(context, "halo_wait")};
+        .own = own_words(t, 0), .count = count, .waiting = hg_watch_phase(context, timer)};
     for (int i = 0; i < count; i++) {
         args.peers[i] = peers[i];
         args.theirs[i] = peers_words(t, peers[i]);
@@ -67,20 +67,16 @@ static hg_status shake_by_stream(hg_transport *t, const int *peers, int count) {
 }
 
 /* Since all ranks go through their peers in rising order, no circle of them can wait. */
-static hg_status shake_in_batches(hg_transport *t, const int *peers, int count) {
+static hg_status handshake(hg_transport *t, const int *peers, int count, const char *timer) {
     const ipc *self = t->near_state;
-    for (int first = 0; first < count; first += HG_HANDSHAKES_AT_ONCE)
-        HG_TRY((self->kernels_wait ? shake_by_kernel : shake_by_stream)(
-            t, peers + first, HG_MIN(count - first, HG_HANDSHAKES_AT_ONCE)));
-    return HG_OK;
-}
-
-static hg_status handshake(hg_transport *t, const int *peers, int count) {
-    const ipc *self = t->near_state;
-    if (self->kernels_wait)
-        return shake_in_batches(t, peers, count);
-    HG_TIMED(t->comm->context, "halo_wait", shake_in_batches(t, peers, count));
-    return HG_OK;
+    if (!self->kernels_wait)
+        HG_TRY(hg_timer_start(t->comm->context, timer));
+    for (int first = 0; first < count; first += HG_HANDSHAKES_AT_ONCE) {
+        const int batch = HG_MIN(count - first, HG_HANDSHAKES_AT_ONCE);
+        HG_TRY(self->kernels_wait ? shake_by_kernel(t, peers + first, batch, timer)
+                                  : shake_by_stream(t, peers + first, batch));
+    }
+    return self->kernels_wait ? HG_OK : hg_timer_stop(t->comm->context);
 }
 
 static hg_status launch_mail(hg_context *context, hg_mail_args args, bool posts, bool collects) {
@@ -98,7 +94,7 @@ static hg_status send_mail(hg_transport *t, hg_mail_args args) {
     }
     args.waiting = hg_watch_phase(context, NULL);
     HG_TRY(launch_mail(context, args, true, false));
-    HG_TIMED(context, "reduction", shake_in_batches(t, self->others, t->comm->size - 1));
+    HG_TRY(handshake(t, self->others, t->comm->size - 1, "reduction"));
     return launch_mail(context, args, false, true);
 }
 

@@ -47,8 +47,9 @@ typedef struct {
     hg_status (*gather)(hg_transport *transport, const void *own, void *all, size_t bytes);
 
     /* Near. On the context's stream, tells each of `peers` that the work queued so far is done, and
-     * waits until each has said the same. They are in rising order, and each names this rank. */
-    hg_status (*handshake)(hg_transport *transport, const int *peers, int count);
+     * waits until each has said the same. They are in rising order, and each names this rank. The
+     * wait goes to `timer`. */
+    hg_status (*handshake)(hg_transport *transport, const int *peers, int count, const char *timer);
 
     /* Far, and collective. Readies a channel whose packets are listed; the caller agrees on the
      * status. `disconnect` also follows a `connect` that failed or never came. */

@@ -85,18 +85,11 @@ void hg_projector_destroy(hg_projector *projector) {
     hg_pool_release(&projector->pool);
 }
 
-static hg_status transform(hg_projector *p) {
-    const double before = hg_fft3d_traffic_so_far(p->fft.plan).seconds_waiting;
-    HG_TRY(hg_fft3d_forward(p->fft.plan, p->densities, p->densities));
-    return hg_timer_add(p->pool.context, "wait", 1,
-                        hg_fft3d_traffic_so_far(p->fft.plan).seconds_waiting - before);
-}
-
 static hg_status transform_and_pick(hg_projector *p) {
     hg_context *context = p->pool.context;
     const hg_pick_args args = {p->picked, p->densities, p->offsets,
                                hg_fft3d_spectrum_view(p->fft.plan).batch_stride, p->owned};
-    HG_TIMED(context, "fft", transform(p));
+    HG_TIMED(context, "fft", hg_fft3d_forward(p->fft.plan, p->densities, p->densities));
     HG_TRY(HG_LAUNCH_AT(64, hg_pick_momenta, context, &args, picked_count(p), 1));
     return hg_copy_and_wait(context, p->host_picked, p->picked,
                             sizeof *p->picked * (size_t)picked_count(p));

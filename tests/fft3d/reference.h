@@ -17,4 +17,8 @@ void hg_sweep_transforms(const hg_comm *world, const hg_transport_options *trans
 /* Collective. Checks fused packing on rows that the line kernel takes, as slabs and as pencils. */
 void hg_assert_long_rows(const hg_comm *world, const hg_transport_options *transport);
 
+/* Collective. Queues transforms of different data without waiting, so that a quick rank would write
+ * to a slow one too early if nothing stopped it. */
+void hg_assert_queued_transforms(const hg_comm *world, const hg_transport_options *transport);
+
 #endif

@@ -172,6 +172,10 @@ static void bad_problems_are_refused_on_all_ranks(void **state) {
     assert_refused(world, &bad, NULL, HG_BAD_INPUT, "different FFTs");
 }
 
+static void transforms_can_be_queued(void **state) {
+    hg_assert_queued_transforms(*state, &(hg_transport_options){0});
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sweep_with_the_default_transport),
@@ -179,6 +183,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(awkward_shapes),
         cmocka_unit_test(long_axes_with_each_packing),
         cmocka_unit_test(long_rows_with_fused_packing),
+        cmocka_unit_test(transforms_can_be_queued),
         cmocka_unit_test(long_axes_on_one_rank),
         cmocka_unit_test(threads_share_the_work),
         cmocka_unit_test(real_fields_ignore_what_is_not_hermitian),

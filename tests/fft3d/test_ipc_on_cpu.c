@@ -73,6 +73,7 @@ static void check_ipc(const hg_comm *comm) {
     assert_ok(comm->context, hg_comm_choose_transport(comm, &(hg_transport_options){0}));
     hg_sweep_transforms(comm, &(hg_transport_options){.kind = HG_TRANSPORT_IPC}, 40);
     hg_assert_long_rows(comm, &(hg_transport_options){.kind = HG_TRANSPORT_IPC});
+    hg_assert_queued_transforms(comm, &(hg_transport_options){.kind = HG_TRANSPORT_IPC});
     assert_int_equal(hg_assert_transforms(comm, PROBLEM, NULL, true).transport.kind,
                      HG_TRANSPORT_IPC);
     hg_assert_exchanges(comm, NULL, 4);

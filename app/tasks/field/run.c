@@ -107,7 +107,6 @@ static hg_status time_once(hg_field_run *run, const hg_field_task *task) {
     const hg_fft3d_traffic after = hg_fft3d_traffic_so_far(fft);
     run->traffic.bytes_sent = after.bytes_sent - before.bytes_sent;
     run->traffic.messages = after.messages - before.messages;
-    HG_TRY(hg_timer_add(context, "wait", 1, after.seconds_waiting - before.seconds_waiting));
     return hg_timer_stop(context);
 }
 
