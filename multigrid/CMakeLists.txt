@@ -1,6 +1,7 @@
 halogrid_module(multigrid FOLDERS . cycle krylov setup storage USES hg_lattice)
 halogrid_kernels(multigrid kernels/multigrid_cpu.c 32)
 halogrid_kernels(multigrid kernels/multigrid_gpu.cu 16 32)
+halogrid_kernels(multigrid kernels/tensor_early.cu 16)
 halogrid_kernels(multigrid kernels/tensor_narrow.cu 16)
 halogrid_kernels(multigrid kernels/tensor_stencil.cu 16)
 halogrid_kernels(multigrid kernels/tensor_transfer.cu 16)

@@ -22,6 +22,7 @@ typedef struct {
     hg_cycle cycle;
     hg_gcr gcr;
     bool has_kept_correction;
+    double last_gain; /* the digits of the last step; infinite before the first of a solve */
     /* Norms of the residual before the last call, and as that call left it. */
     double starts2[HG_MAX_WIDTH], estimates2[HG_MAX_WIDTH];
 } hg_multigrid;

@@ -8,6 +8,7 @@
 /* After a restart that gained less, the solver gets to look at the true residual. */
 static const double POOR_REDUCTION = 0.1;
 static const double TRUSTED_IN_HALF = 1e-3;
+static const double GAIN_MARGIN = 1.5;
 /* The hops' spectral radius is about 1 at the critical mass. Beyond these, eigenvalues surround 0,
  * and no setup mends such a pace. Measured on quenched fields with beta from 5.6 to 6.0. */
 static const double HOPELESS_PACE = 30, PAST_CRITICAL = 1.15, FAR_PAST_CRITICAL = 1.4;
@@ -48,14 +49,34 @@ static void watch_pace(iteration *it, double digits) {
     it->is_done |= it->due->rounds > 0 || it->m->is_hopeless;
 }
 
+/* Whether the step that is running will surely not be the last, even if it gains more than the one
+ * before. A wrong guess costs one step, which still counts. */
+static bool expects_more_steps(const iteration *it) {
+    const hg_progress *progress = it->progress;
+    const double reach = GAIN_MARGIN * it->m->last_gain;
+    for (int c = 0; c < progress->x.width; c++)
+        if (it->floors2[c] > progress->norms2[c] * pow(0.01, reach))
+            return false;
+    return hg_digits_to_go(progress) > reach && progress->total + 1 < progress->limit;
+}
+
+static bool wants_step(const iteration *it, int running) {
+    const hg_multigrid *m = it->m;
+    return !it->is_done && m->gcr.steps < m->gcr.capacity &&
+           (running == 0 || (running == 1 && m->cycle.can_run_ahead && expects_more_steps(it)));
+}
+
 static hg_status fill_gcr(iteration *it) {
     hg_multigrid *m = it->m;
     hg_progress *progress = it->progress;
     const int width = progress->x.width;
     double slowest2 = 0;
-    while (!it->is_done && m->gcr.steps < m->gcr.capacity) {
+    for (int running = 0; running > 0 || wants_step(it, 0); running--) {
         double norms2[2 * HG_MAX_WIDTH];
-        HG_TRY(hg_cycle_step(&m->cycle, &m->gcr, norms2));
+        for (; wants_step(it, running); running++)
+            HG_TRY(hg_cycle_queue_step(&m->cycle, &m->gcr));
+        HG_TRY(hg_cycle_await_step(&m->cycle, norms2));
+        const bool is_extra = it->is_done;
         const double digits_before = hg_digits_to_go(progress);
         slowest2 = 0;
         for (int c = 0; c < width; c++) {
@@ -65,7 +86,9 @@ static hg_status fill_gcr(iteration *it) {
             it->is_done |= norms2[c] < it->floors2[c];
         }
         it->is_done |= hg_count_iteration(progress, norms2);
-        watch_pace(it, digits_before - hg_digits_to_go(progress));
+        m->last_gain = digits_before - hg_digits_to_go(progress);
+        if (!is_extra)
+            watch_pace(it, m->last_gain);
     }
     it->is_done |=
         slowest2 > POOR_REDUCTION * POOR_REDUCTION || m->gcr.scratch.precision == HG_HALF;
@@ -106,6 +129,8 @@ hg_status hg_multigrid_iterate(hg_multigrid *m, hg_progress *progress, hg_due_ro
     const bool keeps = m->hierarchy.plan.keeps_correction;
     const double trusted =
         m->gcr.scratch.precision == HG_HALF ? TRUSTED_IN_HALF : HG_TRUSTED_REDUCTION;
+    if (progress->total == 0 || progress->is_masked)
+        m->last_gain = INFINITY;
     iteration it = {.m = m, .progress = progress, .due = due};
     memcpy(m->starts2, progress->norms2, sizeof m->starts2);
     for (int c = 0; c < progress->x.width; c++) {

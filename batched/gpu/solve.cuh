@@ -16,7 +16,9 @@ template <class S> constexpr int STEPS_AT_ONCE = S::P < 16 ? 1 : S::N <= 64 ? 4 
 template <class T, class S, class Tile, bool Hermitian, int Unrolled> struct Substitution {
     static constexpr int P = S::P, ROWS = S::ROWS;
     /* Large matrices are few to a multiprocessor, so they read several steps' factors at once. */
-    static constexpr int TOGETHER = Unrolled == FULLY ? STEPS_AT_ONCE<S> : S::N > 64 && Unrolled > 1 ? 2 * Unrolled : 1;
+    static constexpr int TOGETHER = Unrolled == FULLY           ? STEPS_AT_ONCE<S>
+                                    : S::N > 64 && Unrolled > 1 ? 2 * Unrolled
+                                                                : 1;
     static constexpr int GROUPS_UNROLLED = TOGETHER > 1 || Unrolled == FULLY ? 1 : Unrolled;
     static_assert(P % TOGETHER == 0);
 
@@ -145,7 +147,8 @@ template <class T, class S, class Tile, bool Hermitian, int Unrolled> struct Sub
             const int least = HG_MAX(TOGETHER == 1 ? 1 : 0, slot * P);
             if constexpr (Unrolled == FULLY) {
                 HG_UNROLL
-                for (int k = HG_MIN(S::N, (slot + 1) * P) - 1 & -TOGETHER; k >= least; k -= TOGETHER)
+                for (int k = HG_MIN(S::N, (slot + 1) * P) - 1 & -TOGETHER; k >= least;
+                     k -= TOGETHER)
                     if (k < n)
                         take_steps<true>(slot, k);
             } else {
@@ -192,13 +195,17 @@ template <class T, class S, class Tile, bool Hermitian> struct SolveKernel {
             hg_prefetch((T *)job.b.data + team.first * job.b.stride +
                         (int64_t)team.thread * job.b.leading);
         stage.load();
-        Substitution<T, S, Tile, Hermitian, Hermitian ? FULLY : S::P >= 16 ? 4 : 1>(team, stage.tile(), job.a.rows)
+        Substitution<T, S, Tile, Hermitian,
+                     Hermitian    ? FULLY
+                     : S::P >= 16 ? 4
+                                  : 1>(team, stage.tile(), job.a.rows)
             .solve(job.b, stage.scratch().pivots);
     }
 };
 
 template <class T, class S> using LuSolve = SolveKernel<T, S, Square<T>, false>;
-template <class T, class S> using CholeskySolve = SolveKernel<T, S, Padded<RowTriangle<T>, STEPS_AT_ONCE<S>>, true>;
+template <class T, class S>
+using CholeskySolve = SolveKernel<T, S, Padded<RowTriangle<T>, STEPS_AT_ONCE<S>>, true>;
 
 } // namespace batched
 

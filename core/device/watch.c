@@ -26,7 +26,8 @@ static hg_status fill(hg_watch *watch) {
     hg_context *context = watch->pool.context;
     HG_TRY(read_patience(context, &watch->patience));
     HG_TRY(HG_ALLOCATE(&watch->pool, HG_DEVICE, watch->totals, HG_MAX_WAIT_TOTALS));
-    HG_TRY(HG_ALLOCATE(&watch->pool, HG_PINNED, watch->missed_rank, 1));
+    HG_TRY(HG_ALLOCATE(&watch->pool, HG_PINNED, watch->readings, HG_WATCH_READINGS + 1));
+    watch->missed_rank = (int *)(watch->readings + HG_WATCH_READINGS);
     *watch->missed_rank = -1;
     watch->count = 1;
     return hg_zero(context, watch->totals, sizeof *watch->totals * HG_MAX_WAIT_TOTALS);

@@ -20,7 +20,7 @@ typedef struct {
     uint64_t patience;    /* in nanoseconds */
 } hg_waiting;
 
-enum { HG_MAX_WAIT_TOTALS = 128 };
+enum { HG_MAX_WAIT_TOTALS = 128, HG_WATCH_READINGS = 1024 };
 
 /* A total keeps its path for as long as the context lives, since graphs hold its address. */
 typedef struct hg_watch {
@@ -28,6 +28,9 @@ typedef struct hg_watch {
     hg_wait_total *totals; /* device memory; the first takes the waits that no timer counts */
     char paths[HG_MAX_WAIT_TOTALS][HG_TIMER_PATH_BYTES];
     int count;
+    /* Pinned room for results that the host reads while the stream goes on. It is kept here since
+     * pinning takes about a millisecond. */
+    double *readings;
     int *missed_rank;
     double patience; /* in seconds: HALOGRID_PATIENCE, or 600 */
 } hg_watch;

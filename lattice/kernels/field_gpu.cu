@@ -1,6 +1,6 @@
 #include "lattice/kernels/field_site.h"
 
-enum { DOT_THREADS = 384, FINISH_THREADS = 128 };
+enum { DOT_THREADS = 384, FINISH_THREADS = 128, MOST_ROWS_IN_TURN = 32 };
 
 static __global__ void HG_LAUNCH_BOUNDS(DOT_THREADS, HG_BITS == 64 ? 1 : 2)
     sum_parts(const __grid_constant__ hg_dots_args a, int64_t quads) {
@@ -21,9 +21,16 @@ static __global__ void HG_LAUNCH_BOUNDS(DOT_THREADS, HG_BITS == 64 ? 1 : 2)
             break;
         shared[threadIdx.y * width + column] = j == a.count ? norm2 : sums[j % HG_MAX_TERMS];
         __syncthreads();
+        unsigned rows = blockDim.y;
+        for (; rows > MOST_ROWS_IN_TURN; rows -= rows / 2) {
+            cx *own = &shared[threadIdx.y * width + column];
+            if (threadIdx.y < rows / 2)
+                *own = cx_add(*own, own[(rows - rows / 2) * width]);
+            __syncthreads();
+        }
         if (threadIdx.y == j % blockDim.y) {
             cx sum = cx_zero();
-            for (unsigned row = 0; row < blockDim.y; row++)
+            for (unsigned row = 0; row < rows; row++)
                 sum = cx_add(sum, shared[row * width + column]);
             partial[j * width + column] = convert<hg_complex>(sum);
         }

@@ -4,6 +4,9 @@
 #include "lattice/actions/overlap.h"
 #include "multigrid/kernels/transfer.h"
 
+/* Up to this many sites times columns for each multiprocessor, reading early pays on an H200. */
+enum { EARLY_COLUMNS = 96 };
+
 typedef struct {
     hg_field in;
     hg_stencil_args args;
@@ -16,6 +19,10 @@ hg_stencil_shape hg_default_stencil_shape(hg_field out, int terms) {
                               .split_rows = 1,
                               .term_parts = 1,
                               .segments = 1};
+    shape.reads_early = shape.tensor_cores && out.components == HG_EARLY_STENCIL_ORDER &&
+                        (terms == 1 || terms == HG_DIRECTIONS) &&
+                        (int64_t)hg_field_sites(out) * out.width <=
+                            EARLY_COLUMNS * (int64_t)device->multiprocessors;
     const int64_t threads = hg_field_quads(out) * out.width;
     while (2 * shape.term_parts <= HG_MIN(terms, HG_DIRECTIONS) &&
            threads * shape.term_parts < 2048 * (int64_t)device->multiprocessors)
@@ -105,14 +112,21 @@ static size_t diagonal_numbers(const hg_coarse *coarse, int parity) {
     return (size_t)coarse->base.geometry->sites[parity] * order * order;
 }
 
+/* In one piece, since each large allocation takes a GPU about 50 us. */
 static hg_status allocate(hg_pool *pool, hg_coarse *c, int p) {
     const size_t numbers = diagonal_numbers(c, p);
     const size_t bytes = 2 * hg_real_bytes(c->precision);
-    HG_TRY(HG_ALLOCATE(pool, HG_DEVICE, c->diagonal[p], numbers));
-    HG_TRY(HG_ALLOCATE(pool, HG_DEVICE, c->links[p], HG_DIRECTIONS * numbers));
-    HG_TRY(hg_pool_allocate(pool, HG_DEVICE, numbers, bytes, &c->working_diagonal[p]));
-    HG_TRY(hg_pool_allocate(pool, HG_DEVICE, numbers, bytes, &c->inverse[p]));
-    return hg_pool_allocate(pool, HG_DEVICE, HG_DIRECTIONS * numbers, bytes, &c->reduced_links[p]);
+    const size_t step = hg_only_counts(pool->context) ? 0 : numbers;
+    HG_TRY(hg_pool_allocate(pool, HG_DEVICE, numbers,
+                            (1 + HG_DIRECTIONS) * sizeof(hg_complex_float) +
+                                (2 + HG_DIRECTIONS) * bytes,
+                            (void *)&c->diagonal[p]));
+    c->links[p] = c->diagonal[p] + step;
+    char *working = (char *)(c->links[p] + HG_DIRECTIONS * step);
+    c->working_diagonal[p] = working;
+    c->inverse[p] = working + step * bytes;
+    c->reduced_links[p] = working + 2 * step * bytes;
+    return HG_OK;
 }
 
 hg_status hg_coarse_create(hg_pool *pool, hg_geometry *geometry, int components,

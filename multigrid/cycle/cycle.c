@@ -1,6 +1,7 @@
 #include "multigrid/cycle/cycle.h"
 
 #include "comm/collectives.h"
+#include "core/device/watch.h"
 #include "core/timers.h"
 #include "multigrid/cycle/dense.h"
 #include "multigrid/cycle/gather.h"
@@ -161,6 +162,25 @@ static hg_status create_smoother(hg_cycle_level *c, hg_blas *blas) {
                                   &c->smoother);
 }
 
+static size_t norms_per_level(const hg_cycle *cycle) {
+    return 2 * (size_t)cycle->level[cycle->first].start.width;
+}
+
+static hg_status prepare_to_run_ahead(hg_cycle *cycle) {
+    enum { NORMS = HG_MAX_LEVELS * 2 * HG_MAX_WIDTH };
+    _Static_assert(HG_COUNT_OF(cycle->steps) * NORMS <= HG_WATCH_READINGS, "the norms must fit");
+    hg_context *context = cycle->pool->context;
+    if (hg_only_counts(context))
+        return HG_OK;
+    HG_TRY(hg_watch_create(context));
+    for (int i = 0; i < HG_COUNT_OF(cycle->steps); i++) {
+        cycle->steps[i].norms2 = context->device.watch->readings + (ptrdiff_t)i * NORMS;
+        HG_TRY(hg_event_create(context, &cycle->steps[i].copied));
+    }
+    cycle->can_run_ahead = true;
+    return HG_OK;
+}
+
 /* GCR on the coarsest level takes too many steps to fix their number. A fine level that one rank
  * holds has long kernels, which gain nothing from a graph. */
 static hg_status fix_steps(hg_cycle *cycle, bool uses_graphs) {
@@ -179,6 +199,7 @@ static hg_status fix_steps(hg_cycle *cycle, bool uses_graphs) {
         !(hg_only_counts(context) || hg_can_capture(top.geometry->comm)))
         return HG_OK;
     cycle->graph_level = cycle->first;
+    HG_TRY(hg_agree(top.geometry->comm, prepare_to_run_ahead(cycle)));
     return hg_field_create(cycle->pool, top, &cycle->output);
 }
 
@@ -210,19 +231,24 @@ void hg_cycle_destroy(hg_cycle *cycle) {
             hg_graph_destroy(cycle->pool->context, cycle->graphs[i].graph);
         cycle->graphs[i].graph = NULL;
     }
+    for (int i = 0; i < HG_COUNT_OF(cycle->steps); i++) {
+        if (cycle->steps[i].copied)
+            hg_event_destroy(cycle->pool->context, cycle->steps[i].copied);
+        cycle->steps[i].copied = NULL;
+    }
 }
 
 hg_preconditioner hg_cycle_preconditioner(hg_cycle *cycle) {
     return preconditioner_of(&cycle->level[cycle->first]);
 }
 
-static void adapt_steps(hg_cycle_level *c, const double *norms2) {
+static void adapt_steps(hg_cycle_level *c, int taken, const double *norms2) {
     const int width = c->scratch.width;
     double worst2 = 0;
     for (int column = 0; column < width; column++)
         worst2 = fmax(worst2, norms2[width + column] / norms2[column]); /* skips 0 / 0 */
-    const double exact = c->fixed_steps * 2 * log(c->cycle->plan->level[c->index].tolerance) /
-                         log(fmin(worst2, 0.99));
+    const double exact =
+        taken * 2 * log(c->cycle->plan->level[c->index].tolerance) / log(fmin(worst2, 0.99));
     const int needed = (int)fmin(fmax(ceil(exact), 1), c->solver.capacity);
     c->spare_streak = needed < c->fixed_steps ? c->spare_streak + 1 : 0;
     if (needed > c->fixed_steps || c->spare_streak == SPARE_STREAK) {
@@ -231,22 +257,44 @@ static void adapt_steps(hg_cycle_level *c, const double *norms2) {
     }
 }
 
-hg_status hg_cycle_step(hg_cycle *cycle, hg_gcr *gcr, double *norms2) {
+hg_status hg_cycle_queue_step(hg_cycle *cycle, hg_gcr *gcr) {
     hg_context *context = cycle->pool->context;
-    const size_t count = 2 * (size_t)gcr->scratch.width;
-    double all[HG_MAX_LEVELS * 2 * HG_MAX_WIDTH];
-    for (size_t i = 0; hg_only_counts(context) && i < HG_MAX_LEVELS * count; i++)
-        all[i] = 1;
+    hg_queued_step *step = &cycle->steps[cycle->queued++ % 2];
+    for (int index = 0; index < HG_MAX_LEVELS; index++)
+        step->fixed_steps[index] = cycle->level[index].fixed_steps;
     gcr->scalars.norms2 = cycle->norms2;
     HG_TRY(hg_gcr_step(gcr));
+    if (cycle->can_run_ahead) {
+        HG_TRY(hg_copy_on(context, context->device.stream, step->norms2, cycle->norms2,
+                          sizeof *step->norms2 * HG_MAX_LEVELS * norms_per_level(cycle)));
+        HG_TRY(hg_event_record(context, step->copied, context->device.stream));
+    }
     hg_cycle_graph *first_graph = NULL;
     if (!cycle->has_run && uses_graph(cycle)) /* while the GPU is busy */
         HG_TRY(find_graph(cycle, &first_graph));
-    HG_TRY(hg_copy_and_wait(context, all, cycle->norms2, sizeof *all * HG_MAX_LEVELS * count));
-    memcpy(norms2, all, sizeof *all * count);
     cycle->has_run = true;
-    for (int index = 1; index < HG_MAX_LEVELS; index++)
-        if (cycle->level[index].fixed_steps)
-            adapt_steps(&cycle->level[index], all + index * count);
     return HG_OK;
+}
+
+hg_status hg_cycle_await_step(hg_cycle *cycle, double *norms2) {
+    hg_context *context = cycle->pool->context;
+    const hg_queued_step *step = &cycle->steps[cycle->awaited++ % 2];
+    const size_t count = norms_per_level(cycle);
+    double read[HG_MAX_LEVELS * 2 * HG_MAX_WIDTH];
+    for (size_t i = 0; hg_only_counts(context) && i < HG_MAX_LEVELS * count; i++)
+        read[i] = 1;
+    const double *all = cycle->can_run_ahead ? step->norms2 : read;
+    HG_TRY(cycle->can_run_ahead ? hg_event_synchronize(context, step->copied)
+                                : hg_copy_and_wait(context, read, cycle->norms2,
+                                                   sizeof *read * HG_MAX_LEVELS * count));
+    memcpy(norms2, all, sizeof *all * count);
+    for (int index = 1; index < HG_MAX_LEVELS; index++)
+        if (step->fixed_steps[index])
+            adapt_steps(&cycle->level[index], step->fixed_steps[index], all + index * count);
+    return HG_OK;
+}
+
+hg_status hg_cycle_step(hg_cycle *cycle, hg_gcr *gcr, double *norms2) {
+    HG_TRY(hg_cycle_queue_step(cycle, gcr));
+    return hg_cycle_await_step(cycle, norms2);
 }

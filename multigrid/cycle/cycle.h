@@ -31,6 +31,13 @@ typedef struct {
     int spare_streak; /* applications in a row that needed fewer steps */
 } hg_cycle_level;
 
+/* A step that is queued, and whose norms the host has not seen yet. */
+typedef struct {
+    int fixed_steps[HG_MAX_LEVELS];
+    double *norms2; /* pinned, where the cycle can run ahead */
+    hg_event copied;
+} hg_queued_step;
+
 typedef struct hg_cycle {
     hg_pool *pool;
     const hg_multigrid_plan *plan;
@@ -38,6 +45,10 @@ typedef struct hg_cycle {
     hg_cycle_level level[HG_MAX_LEVELS];
     double *norms2; /* device: those of each level's GCR, side by side */
     bool has_run;
+
+    bool can_run_ahead;
+    hg_queued_step steps[2]; /* taken in turns */
+    unsigned queued, awaited;
 
     int graph_level;        /* the finest level within the graphs, or HG_MAX_LEVELS */
     hg_field input, output; /* of a graph that holds the first level too */
@@ -63,5 +74,11 @@ hg_preconditioner hg_cycle_preconditioner(hg_cycle *cycle);
 /* One step of a GCR that has this preconditioner, and the only wait for the device that it needs.
  * Gives the norms of hg_gcr_norms2, and adapts the coarse levels' steps. */
 hg_status hg_cycle_step(hg_cycle *cycle, hg_gcr *gcr, double *norms2);
+
+/* Its two halves. Where `can_run_ahead` holds, a second step may be queued before the first is
+ * awaited, so that the GPU never waits for the host. Steps are awaited in order, and before any
+ * other cycle of the context takes one. */
+hg_status hg_cycle_queue_step(hg_cycle *cycle, hg_gcr *gcr);
+hg_status hg_cycle_await_step(hg_cycle *cycle, double *norms2);
 
 #endif

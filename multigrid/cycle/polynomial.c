@@ -9,19 +9,28 @@ enum { POWERS = HG_MAX_DEGREE + 1 };
 /* Ten times as much gives smoothers that diverge. */
 static const double SMOOTH_WEIGHT = 0.3;
 
-static hg_status measure_powers(hg_operator *op, hg_blas *blas, const hg_field *powers,
-                                hg_field scratch, double gram[POWERS][POWERS]) {
+/* `products` is device memory for all the dots, so that the host waits only once. */
+static hg_status measure_powers(hg_operator *op, const hg_blas *blas, const hg_field *powers,
+                                hg_complex *products, double gram[POWERS][POWERS]) {
+    const hg_field scratch = powers[POWERS];
+    hg_context *context = op->geometry->context;
     const int width = scratch.width;
+    const size_t stride = hg_only_counts(context) ? 0 : (size_t)(POWERS + 1) * width;
     const hg_polynomial power = {1, {1}};
     for (int j = 0; j < POWERS; j++) {
-        hg_complex dots[(POWERS + 1) * HG_MAX_WIDTH];
+        hg_blas row = *blas;
+        row.dots = products + j * stride;
         if (j > 0)
             HG_TRY(hg_relax(op, &power, powers[j], powers[j - 1], (hg_field){0}, scratch));
-        HG_TRY(hg_dots_to_host(blas, powers, j + 1, powers[j], dots));
+        HG_TRY(hg_dots(&row, powers, j + 1, powers[j]));
+    }
+    hg_complex dots[POWERS * (POWERS + 1) * HG_MAX_WIDTH];
+    HG_TRY(hg_copy_and_wait(context, dots, products, sizeof *dots * POWERS * stride));
+    for (int j = 0; j < POWERS; j++) {
         for (int i = 0; i <= j; i++) {
             gram[i][j] = 0;
             for (int column = 0; column < width; column++)
-                gram[i][j] += dots[i * width + column].re;
+                gram[i][j] += stride ? dots[j * stride + (size_t)(i * width + column)].re : 1;
             gram[j][i] = gram[i][j];
         }
     }
@@ -33,15 +42,18 @@ static hg_status probe(hg_pool *pool, hg_operator *op, hg_blas *blas, hg_precisi
     const hg_field shape = hg_field_shape(op->geometry, op->components, 1, precision);
     hg_field powers[POWERS + 1];
     HG_TRY(hg_field_create_many(pool, shape, POWERS + 1, powers));
+    hg_complex *products = NULL;
+    HG_TRY(hg_agree(op->geometry->comm,
+                    HG_ALLOCATE(pool, HG_DEVICE, products, POWERS * (POWERS + 1) * shape.width)));
     HG_TRY(hg_field_randomize(powers[0], seed, HG_MAX_LEVELS + 2, 0.5));
-    HG_TRY(measure_powers(op, blas, powers, powers[POWERS], spectrum->gram[0]));
+    HG_TRY(measure_powers(op, blas, powers, products, spectrum->gram[0]));
 
     const double growth = spectrum->gram[0][HG_MAX_DEGREE][HG_MAX_DEGREE] / spectrum->gram[0][0][0];
     double scales[HG_MAX_WIDTH];
     for (int column = 0; column < shape.width; column++)
         scales[column] = growth > 0 ? fmin(1 / sqrt(growth), 1e6) : 0;
     HG_TRY(hg_scale(blas, powers[0], false, scales, powers[HG_MAX_DEGREE]));
-    return measure_powers(op, blas, powers, powers[POWERS], spectrum->gram[1]);
+    return measure_powers(op, blas, powers, products, spectrum->gram[1]);
 }
 
 hg_status hg_probe_spectrum(hg_operator *op, hg_blas *blas, hg_precision precision, uint64_t seed,

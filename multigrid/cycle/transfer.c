@@ -2,82 +2,30 @@
 
 #include "multigrid/cycle/gather.h"
 
-#include <string.h>
-
-static void fill_aggregate(const hg_aggregates *aggregates, const int counts[4], int aggregate,
-                           hg_aggregate_tables host[2]) {
-    const hg_geometry *fine = aggregates->fine;
-    const hg_geometry *coarse = aggregates->coarse;
-    int at[4];
-    int corner[4];
-    int block[4];
-    int coarse_x[4];
-    hg_coordinates(aggregate, counts, at);
-    for (int axis = 0; axis < 4; axis++) {
-        const int extent = fine->grid.local[axis];
-        corner[axis] = at[axis] * extent / counts[axis];
-        block[axis] = (at[axis] + 1) * extent / counts[axis] - corner[axis];
-        coarse_x[axis] =
-            at[axis] + fine->grid.origin[axis] / extent * counts[axis] - coarse->grid.origin[axis];
-    }
-    int filled[2] = {0, 0};
-    int offset[4] = {0};
-    do {
-        int x[4];
-        unsigned faces = 0;
-        for (int axis = 0; axis < 4; axis++) {
-            x[axis] = corner[axis] + offset[axis];
-            faces |= ((offset[axis] == block[axis] - 1 ? 1U : 0) | (offset[axis] == 0 ? 2U : 0))
-                     << 2 * axis;
-        }
-        const int parity = hg_site_parity(fine, x);
-        const int site = hg_site_index(fine, x);
-        hg_aggregate_tables *tables = &host[parity];
-        tables->members[(size_t)aggregate * tables->capacity + filled[parity]++] = site;
-        tables->aggregate_of[site] = aggregate;
-        tables->faces[site] = (unsigned char)faces;
-    } while (hg_next_site(offset, block));
-    for (int parity = 0; parity < 2; parity++)
-        host[parity].coarse_site[aggregate] =
-            2 * hg_site_index(coarse, coarse_x) + hg_site_parity(coarse, coarse_x);
+static hg_site_numbering numbering_of(const hg_geometry *geometry) {
+    return (hg_site_numbering){geometry->brick, geometry->device_index, geometry->parities};
 }
 
 static hg_status build_tables(hg_pool *pool, hg_pool *scratch, hg_aggregates *aggregates) {
     const hg_geometry *fine = aggregates->fine;
+    hg_list_members_args args = {.fine = numbering_of(fine),
+                                 .coarse = numbering_of(aggregates->coarse)};
     int largest[4];
-    int counts[4];
     for (int axis = 0; axis < 4; axis++) {
-        counts[axis] = aggregates->coarse->grid.global[axis] / fine->grid.ranks[axis];
-        largest[axis] = HG_CEIL_DIV(fine->grid.local[axis], counts[axis]);
+        args.counts[axis] = aggregates->coarse->grid.global[axis] / fine->grid.ranks[axis];
+        largest[axis] = HG_CEIL_DIV(fine->grid.local[axis], args.counts[axis]);
     }
-    const int count = aggregates->count = (int)hg_volume(counts);
-    const int capacity = (int)HG_CEIL_DIV(hg_volume(largest), fine->parities);
-    const size_t member_bytes = sizeof(int) * (size_t)count * (size_t)capacity;
-
-    hg_aggregate_tables host[2] = {{.capacity = capacity}, {.capacity = capacity}};
-    for (int p = 0; p < 2; p++) {
-        HG_TRY(hg_pool_allocate(scratch, HG_HOST, member_bytes, 1, &host[p].members));
-        HG_TRY(HG_ALLOCATE(scratch, HG_HOST, host[p].aggregate_of, fine->sites[p]));
-        HG_TRY(HG_ALLOCATE(scratch, HG_HOST, host[p].faces, fine->sites[p]));
-        HG_TRY(HG_ALLOCATE(scratch, HG_HOST, host[p].coarse_site, count));
-    }
-    if (!hg_only_counts(fine->context)) {
-        for (int p = 0; p < 2; p++)
-            memset(host[p].members, 0xFF, member_bytes);
-#pragma omp parallel for schedule(static)
-        for (int aggregate = 0; aggregate < count; aggregate++)
-            fill_aggregate(aggregates, counts, aggregate, host);
-    }
-
+    const int count = aggregates->count = (int)hg_volume(args.counts);
     for (int p = 0; p < fine->parities; p++) {
         hg_aggregate_tables *t = &aggregates->tables[p];
-        const size_t sites = (size_t)fine->sites[p];
-        t->capacity = capacity;
-        HG_TRY(hg_pool_upload(pool, host[p].members, member_bytes, &t->members));
-        HG_TRY(hg_pool_upload(pool, host[p].aggregate_of, sizeof(int) * sites, &t->aggregate_of));
-        HG_TRY(hg_pool_upload(pool, host[p].faces, sites, &t->faces));
-        HG_TRY(hg_pool_upload(pool, host[p].coarse_site, sizeof(int) * count, &t->coarse_site));
+        t->capacity = (int)HG_CEIL_DIV(hg_volume(largest), fine->parities);
+        HG_TRY(HG_ALLOCATE(pool, HG_DEVICE, t->members, (size_t)count * (size_t)t->capacity));
+        HG_TRY(HG_ALLOCATE(pool, HG_DEVICE, t->aggregate_of, fine->sites[p]));
+        HG_TRY(HG_ALLOCATE(pool, HG_DEVICE, t->faces, fine->sites[p]));
+        HG_TRY(HG_ALLOCATE(pool, HG_DEVICE, t->coarse_site, count));
+        args.tables[p] = *t;
     }
+    HG_TRY(HG_LAUNCH_AT(32, hg_list_members, fine->context, &args, count, fine->parities));
     return hg_list_gathered_sites(pool, scratch, aggregates);
 }
 

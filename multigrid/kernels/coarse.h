@@ -16,6 +16,7 @@ typedef struct {
     int split_rows;   /* a thread per four rows, or on tensor cores a warp per sixteen */
     int term_parts;   /* 1, 2, 4 or 8; summed in shared memory */
     int segments;     /* of each dot product: 1, 2 or 4; summed by warp shuffles */
+    int reads_early;  /* tensor cores only, in place of the above; see hg_early_stencil */
 } hg_stencil_shape;
 
 /* out[s] = alpha x[s] + beta (sum_t matrices[s][t] in[n(s, t)] + b[s]); items are sites.
@@ -81,9 +82,14 @@ typedef struct {
     int order;
 } hg_narrow_links_args;
 
+enum { HG_EARLY_STENCIL_ORDER = 48 };
+
 HG_BEGIN_C
 HG_LAUNCHER(hg_narrow_links, hg_narrow_links_args);
 HG_LAUNCHER(hg_stencil_on_tensor_cores, hg_stencil_args);
+/* For that order, one term or a hop's eight, and no filter. It reads the matrices and the
+ * neighbours before the work queued ahead of it has ended, so that work must not write them. */
+HG_LAUNCHER(hg_early_stencil, hg_stencil_args);
 HG_END_C
 
 #endif

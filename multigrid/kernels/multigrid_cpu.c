@@ -1,3 +1,4 @@
+#include "multigrid/kernels/aggregates_site.h"
 #include "multigrid/kernels/coarse_site.h"
 #include "multigrid/kernels/gcr_site.h"
 #include "multigrid/kernels/transfer_site.h"

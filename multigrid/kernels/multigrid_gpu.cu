@@ -1,3 +1,4 @@
+#include "multigrid/kernels/aggregates_site.h"
 #include "multigrid/kernels/coarse_site.h"
 #include "multigrid/kernels/gcr_site.h"
 #include "multigrid/kernels/transfer_site.h"
@@ -56,7 +57,9 @@ HG_LAUNCHER(HG_PASTE(hg_stencil, gpu, HG_BITS), hg_stencil_args) {
     if (items == 0)
         return HG_OK;
     if (HG_BITS == 16 && shape.tensor_cores)
-        return hg_stencil_on_tensor_cores(context, args, items, width);
+        return (shape.reads_early && !args->site_filter
+                    ? hg_early_stencil
+                    : hg_stencil_on_tensor_cores)(context, args, items, width);
     const int64_t threads =
         items * (shape.split_rows ? args->order / 4 : 1) * width * shape.segments;
     /* Few threads go in small blocks, to reach every multiprocessor. */

@@ -17,19 +17,20 @@ HG_SITE int64_t member_quad(const hg_transfer_args &a, int index) {
 }
 
 /* Rows are vectors, and the sum runs over fine quads. */
-static __global__ void __launch_bounds__(WARPS *HG_WARP, 4)
+template <int warps>
+static __global__ void __launch_bounds__(warps *HG_WARP, 16 / warps)
     tensor_restrict(const __grid_constant__ hg_transfer_args a, int width) {
     hg_follow_previous_kernel();
-    __shared__ cx parts[WARPS][2][VECTORS][COLUMNS];
+    __shared__ cx parts[warps][2][VECTORS][COLUMNS];
     const lane_role lane(true);
     const int first_column = blockIdx.y * COLUMNS;
     tile_sum sums[2][ROW_TILES][TILES] = {};
 
     int64_t next = member_quad(a, 4 * threadIdx.y + lane.member);
     for (int first = 4 * threadIdx.y; first < a.tables.capacity * a.fine_quads;
-         first += 4 * WARPS) {
+         first += 4 * warps) {
         const int64_t quad = next;
-        next = member_quad(a, first + 4 * WARPS + lane.member);
+        next = member_quad(a, first + 4 * warps + lane.member);
         if (hg_warp_all(quad < 0))
             continue;
         uint4 basis[2 * ROW_TILES];
@@ -71,13 +72,13 @@ static __global__ void __launch_bounds__(WARPS *HG_WARP, 4)
     const int target = a.tables.coarse_site[blockIdx.x];
     const int pairs = a.vectors / 2;
     for (int item = threadIdx.y * HG_WARP + threadIdx.x; item < pairs * COLUMNS;
-         item += WARPS * HG_WARP) {
+         item += warps * HG_WARP) {
         const int pair = item / COLUMNS;
         const int column = item % COLUMNS;
         cx value[4];
         quad_zero(value);
         HG_UNROLL
-        for (int i = 0; i < 4 * WARPS; i++)
+        for (int i = 0; i < 4 * warps; i++)
             value[i % 4] = cx_add(value[i % 4], parts[i / 4][i / 2 % 2][2 * pair + i % 2][column]);
         if (first_column + column < width)
             store_quad_as(a.coarse_precision, a.add, a.coarse[target % 2],
@@ -86,7 +87,8 @@ static __global__ void __launch_bounds__(WARPS *HG_WARP, 4)
     }
 }
 
-/* Rows are fine quads, and the sum runs over vectors, eight to a step. */
+/* Rows are fine quads, and the sum runs over vectors, eight to a step. The blocks along z share
+ * an aggregate. */
 template <int steps>
 static __global__ void __launch_bounds__(WARPS *HG_WARP, 3)
     tensor_prolong(const __grid_constant__ hg_transfer_args a, int width) {
@@ -111,8 +113,8 @@ static __global__ void __launch_bounds__(WARPS *HG_WARP, 3)
                 : 0);
     }
 
-    for (int first = TILE_ROWS * threadIdx.y; first < a.tables.capacity * a.fine_quads;
-         first += TILE_ROWS * WARPS) {
+    for (int first = TILE_ROWS * (blockIdx.z * WARPS + threadIdx.y);
+         first < a.tables.capacity * a.fine_quads; first += TILE_ROWS * WARPS * gridDim.z) {
         const int64_t quads[2] = {member_quad(a, first + lane.group),
                                   member_quad(a, first + lane.group + 8)};
         if (hg_warp_all(quads[0] < 0))
@@ -149,18 +151,29 @@ static __global__ void __launch_bounds__(WARPS *HG_WARP, 3)
     }
 }
 
-static hg_status launch(void (*kernel)(hg_transfer_args, int), hg_context *context,
-                        const hg_transfer_args *args, int64_t aggregates, int width) {
-    const hg_launch_shape shape = {dim3(aggregates, HG_CEIL_DIV(width, COLUMNS)),
-                                   dim3(HG_WARP, WARPS), 0};
-    return hg_launch_chained(context, "a transfer on tensor cores", kernel, shape, *args, width);
+static const char NAME[] = "a transfer on tensor cores";
+
+/* How many times over the GPU could hold a block for each aggregate. */
+static int spare_room(const hg_context *context, int64_t aggregates, int width, int resident) {
+    return (int)(resident * context->device.multiprocessors /
+                 (aggregates * HG_CEIL_DIV(width, COLUMNS)));
 }
 
 HG_LAUNCHER(hg_restrict_on_tensor_cores, hg_transfer_args) {
-    return launch(tensor_restrict, context, args, items, width);
+    const int warps = spare_room(context, items, width, 2) > 0 ? 2 * WARPS : WARPS;
+    const hg_launch_shape shape = {dim3(items, HG_CEIL_DIV(width, COLUMNS)), dim3(HG_WARP, warps),
+                                   0};
+    return hg_launch_chained(context, NAME,
+                             warps == WARPS ? tensor_restrict<WARPS> : tensor_restrict<2 * WARPS>,
+                             shape, *args, width);
 }
 
 HG_LAUNCHER(hg_prolong_on_tensor_cores, hg_transfer_args) {
-    return launch(args->vectors <= 24 ? tensor_prolong<3> : tensor_prolong<VECTORS / 8>, context,
-                  args, items, width);
+    const int rounds = HG_CEIL_DIV(args->tables.capacity * args->fine_quads, TILE_ROWS * WARPS);
+    const int parts = HG_MAX(1, HG_MIN(rounds, spare_room(context, items, width, 4)));
+    const hg_launch_shape shape = {dim3(items, HG_CEIL_DIV(width, COLUMNS), parts),
+                                   dim3(HG_WARP, WARPS), 0};
+    return hg_launch_chained(context, NAME,
+                             args->vectors <= 24 ? tensor_prolong<3> : tensor_prolong<VECTORS / 8>,
+                             shape, *args, width);
 }

@@ -2,16 +2,8 @@
 #ifndef HG_MULTIGRID_KERNELS_TRANSFER_H
 #define HG_MULTIGRID_KERNELS_TRANSFER_H
 
+#include "multigrid/kernels/aggregates.h"
 #include "multigrid/kernels/coarse.h"
-
-/* The aggregates' tables for one fine parity, in device memory. */
-typedef struct {
-    int *members;         /* [aggregate][capacity] fine sites, padded with -1 */
-    int *aggregate_of;    /* per fine site */
-    unsigned char *faces; /* per fine site: a bit per direction that leaves its aggregate */
-    int *coarse_site;     /* per aggregate: 2 * its site number + its parity */
-    int capacity;
-} hg_aggregate_tables;
 
 typedef struct {
     void *fine, *coarse[2];

@@ -16,7 +16,7 @@ if(HALOGRID_WITH_CUDA)
   halogrid_test(host_waits SOURCES test_host_waits.c
     USES hg_exchange_check hg_test_lattice hg_multigrid GPU_ONLY)
   foreach(function cudaStreamSynchronize cudaEventSynchronize cudaMemcpyAsync cudaFree
-                   hg_copy_and_wait hg_channel_receive hg_cycle_step)
+                   hg_copy_and_wait hg_channel_receive hg_cycle_queue_step)
     target_link_options(test_host_waits PRIVATE LINKER:--wrap=${function})
   endforeach()
 endif()

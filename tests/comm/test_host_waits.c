@@ -84,11 +84,11 @@ hg_status __wrap_hg_channel_receive(hg_channel *channel, int group) {
     return __real_hg_channel_receive(channel, group);
 }
 
-WRAPPED(hg_cycle_step);
-hg_status __wrap_hg_cycle_step(hg_cycle *cycle, hg_gcr *gcr, double *norms2) {
+WRAPPED(hg_cycle_queue_step);
+hg_status __wrap_hg_cycle_queue_step(hg_cycle *cycle, hg_gcr *gcr) {
     if (trace.is_on && trace.current <= MOST_ITERATIONS)
         trace.iterations[trace.current++].restarts = gcr->steps == 0;
-    return __real_hg_cycle_step(cycle, gcr, norms2);
+    return __real_hg_cycle_queue_step(cycle, gcr);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 

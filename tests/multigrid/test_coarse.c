@@ -115,6 +115,10 @@ static void check_g5_hermiticity(const coarsening *c, hg_operator *op) {
     assert_at_most(cabs(g5_element(c, op, u, v) - conj(g5_element(c, op, v, u))), 1e-5 * typical);
 }
 
+static bool can_read_early(const hg_operator *op) {
+    return op->components == HG_EARLY_STENCIL_ORDER;
+}
+
 /* A K v = H v, with every way of spreading the kernel over threads. */
 static void check_reduced_hop(coarsening *c) {
     test_lattice *l = c->lattice;
@@ -137,11 +141,12 @@ static void check_reduced_hop(coarsening *c) {
                                                 .b = expected[0],
                                                 .beta = 1,
                                                 .plain = true}));
-    for (int i = 0; i < (l->context->device.is_gpu ? 32 : 1); i++) {
+    for (int i = 0; i < (l->context->device.is_gpu ? 32 + can_read_early(op) : 1); i++) {
         c->coarse.hop_shape = (hg_stencil_shape){.tensor_cores = i >= 24,
                                                  .split_rows = i / 4 % 2,
                                                  .term_parts = 1 << i % 4,
-                                                 .segments = 1 << i / 8 % 3};
+                                                 .segments = 1 << i / 8 % 3,
+                                                 .reads_early = i == 32};
         assert_ok(l->context, hg_field_zero(hopped[0]));
         assert_ok(
             l->context,
@@ -165,12 +170,13 @@ static void check_narrow_hop(coarsening *c) {
     assert_ok(l->context, hg_coarse_update(&c->coarse, (hg_complex[2]){{0}}));
     noise(c, op, 11, v);
     converted_pair(l, v, HG_HALF, in);
-    for (int i = 0; i < 9; i++) {
+    for (int i = 0; i < 9 + can_read_early(op); i++) {
         hg_field *hopped = out[i > 0];
         c->coarse.hop_shape = (hg_stencil_shape){.tensor_cores = i > 0,
                                                  .split_rows = i / 4 % 2,
                                                  .term_parts = 1 << i % 4,
-                                                 .segments = 1};
+                                                 .segments = 1,
+                                                 .reads_early = i == 9};
         converted_pair(l, v, HG_HALF, hopped);
         for (int p = 0; p < op->geometry->parities; p++)
             assert_ok(l->context, op->hop(op, &(hg_hop){.out = hopped[p],
@@ -308,10 +314,20 @@ static void identities_hold_on_levels_that_every_rank_holds(void **state) {
                  12, false);
 }
 
+/* The usual number of vectors has a kernel of its own. The coarsest level has extents of 1. */
+static void identities_hold_with_24_vectors_and_other_batches(void **state) {
+    const hg_comm *world = *state;
+    const hg_multigrid_request request = {3, {{2, 2, 2, 2}, {2, 1, 2, 1}}, {24, 24}};
+    for (int columns = 5; columns <= (world->context->device.is_gpu ? 16 : 5); columns += 11)
+        check_levels(world, (int[]){4, 4, 4, 4 * world->size}, (int[]){1, 1, 1, world->size},
+                     &request, columns, true);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(identities_hold_with_each_axis_split),
         cmocka_unit_test(identities_hold_on_levels_that_every_rank_holds),
+        cmocka_unit_test(identities_hold_with_24_vectors_and_other_batches),
     };
     return hg_run_tests(argc, argv, tests, HG_COUNT_OF(tests));
 }
