@@ -60,6 +60,8 @@ hg_status hg_tune_coarse_hop(hg_coarse *coarse, hg_field out, hg_field scratch) 
     if (!geometry->context->device.is_gpu || hg_only_counts(geometry->context))
         return HG_OK;
     coarse->hop_shape = hg_default_stencil_shape(out, HG_DIRECTIONS);
+    /* Ranks may differ in their sites and their GPUs, but must all time or all not. */
+    HG_TRY(hg_allreduce(comm, &coarse->hop_shape.reads_early, 1, MPI_INT, MPI_MIN));
     if (coarse->hop_shape.reads_early) /* the host's launches would be all that a timing saw */
         return HG_OK;
     const int candidates = count_candidates(coarse->hop_shape);
