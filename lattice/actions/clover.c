@@ -28,6 +28,10 @@ double hg_wilson_diagonal_term(const hg_action_parameters *parameters) {
     return 1 + 3 * spatial_hop(parameters) + parameters->mass;
 }
 
+bool hg_wilson_is_uniform(const hg_action_parameters *parameters) {
+    return spatial_csw(parameters) == 0 && temporal_csw(parameters) == 0 && !parameters->open_time;
+}
+
 double hg_wilson_scale(const hg_action_parameters *parameters) {
     return hypot(hg_wilson_diagonal_term(parameters), parameters->mu);
 }

@@ -24,6 +24,34 @@ static hg_status launch_hop(hg_field in, const hg_wilson_hop_args *args, int sit
     return HG_LAUNCH(in.precision, hg_wilson_hop_interior, context, args, sites, in.width);
 }
 
+static hg_status launch_uniform_hop(hg_field in, const hg_wilson_hop_args *args, int sites,
+                                    bool general) {
+    hg_context *context = in.geometry->context;
+    if (general)
+        return HG_LAUNCH(in.precision, hg_uniform_hop_general, context, args, sites, in.width);
+    return HG_LAUNCH(in.precision, hg_uniform_hop_interior, context, args, sites, in.width);
+}
+
+/* A hop's kernels, and what they read and do for each site beyond H. */
+typedef struct {
+    hg_hop_launcher launch;
+    int numbers, flops;
+} hop_kernels;
+
+static hop_kernels kernels_of(const hg_wilson *wilson, const hg_hop *hop) {
+    if (hop->plain)
+        return (hop_kernels){launch_hop, 0, 0};
+    if (hg_wilson_is_uniform(&wilson->action.parameters))
+        return (hop_kernels){launch_uniform_hop, 0, HG_UNIFORM_INVERSE_FLOPS};
+    return (hop_kernels){wilson->hop_with_inverse, wilson->inverse_numbers, HG_CLOVER_FLOPS};
+}
+
+static hg_complex uniform_inverse(const hg_action_parameters *parameters) {
+    const double size = hg_wilson_scale(parameters);
+    return (hg_complex){hg_wilson_diagonal_term(parameters) / size / size,
+                        -parameters->mu / size / size};
+}
+
 static hg_status hop_sites(void *argument, int first_site, int sites, const void *ghosts) {
     hop_job *job = argument;
     hg_wilson_hop_args *args = &job->args;
@@ -38,8 +66,9 @@ static hg_status apply_hop(hg_operator *self, const hg_hop *hop, float sign) {
     const hg_wilson *wilson = (hg_wilson *)self;
     const hg_field out = hop->out;
     const hg_wilson_matrices *matrices = &wilson->matrices[out.precision][out.parity];
+    const hop_kernels kernels = kernels_of(wilson, hop);
     hop_job job = {.context = self->geometry->context,
-                   .launch = hop->plain ? launch_hop : wilson->hop_with_inverse,
+                   .launch = kernels.launch,
                    .in = hop->in,
                    .args = {.out = out.data,
                             .in = hop->in.data,
@@ -53,13 +82,13 @@ static hg_status apply_hop(hg_operator *self, const hg_hop *hop, float sign) {
                             .directions = hop->directions ? hop->directions : HG_ALL_DIRECTIONS,
                             .alpha = hop->alpha,
                             .beta = hop->beta,
+                            .uniform_inverse = uniform_inverse(&wilson->action.parameters),
                             .sign = sign}};
     const size_t site_bytes =
         2 * hg_real_bytes(out.precision) * HG_PROJECTED_COMPONENTS * (size_t)out.width;
-    return hg_overlap_hop(
-        hop, &(hg_overlapped_hop){site_bytes, pack_halo, hop_sites, &job,
-                                  HG_HOP_NUMBERS + (hop->plain ? 0 : wilson->inverse_numbers),
-                                  HG_HOP_FLOPS + (hop->plain ? 0 : HG_CLOVER_FLOPS)});
+    return hg_overlap_hop(hop, &(hg_overlapped_hop){site_bytes, pack_halo, hop_sites, &job,
+                                                    HG_HOP_NUMBERS + kernels.numbers,
+                                                    HG_HOP_FLOPS + kernels.flops});
 }
 
 hg_status hg_wilson_hop(hg_operator *self, const hg_hop *hop) {

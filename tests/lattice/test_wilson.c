@@ -8,6 +8,9 @@
 static const hg_action_parameters CLOVER = {.mass = -0.2, .csw = 1.3, PHASES};
 static const hg_action_parameters OTHERS[] = {
     {.mass = -0.2, .csw = 1.3, PHASES, .mu = 0.3},
+    {.mass = -0.4, PHASES},
+    {.mass = -0.4, PHASES, .mu = 0.3, .anisotropy = 2},
+    {.mass = -0.4, PHASES, .mu = 0.3, .has_csw_t = true, .csw_t = 0.9},
     {.mass = 0.1, .csw = 1.9, PHASES, .exponential_clover = true},
     {.mass = 0.1,
      .csw = 1.6,

@@ -44,9 +44,21 @@ HG_SITE void add_hop(const void *links, int64_t site, int direction, real sign, 
     }
 }
 
-/* `general` and `twisted` are constants, so each kernel holds only its own code. */
+/* psi = z psi for the upper two spins, and conj(z) psi for the lower two. */
+HG_SITE void multiply_by_number(hg_complex z, cx psi[3][4]) {
+    HG_UNROLL
+    for (int i = 0; i < 12; i++) {
+        const cx in = psi[i / 4][i % 4];
+        psi[i / 4][i % 4] = cx_axpy_i((real)(i & 2 ? -z.im : z.im), in, cx_scale((real)z.re, in));
+    }
+}
+
+/* How the inverse of the site term is given. Hermitian blocks may be absent. */
+typedef enum { HERMITIAN_BLOCKS, FULL_BLOCKS, ONE_NUMBER } inverse_form;
+
+/* `general` and `form` are constants, so each kernel holds only its own code. */
 HG_SITE void hop_site(const hg_wilson_hop_args *a, int64_t site, int column, int width,
-                      bool general, bool twisted) {
+                      bool general, inverse_form form) {
     if (general && a->site_filter && !(a->site_filter[site] & a->directions))
         return;
     const int *neighbours =
@@ -70,7 +82,9 @@ HG_SITE void hop_site(const hg_wilson_hop_args *a, int64_t site, int column, int
         }
         add_hop(a->links, site, d, a->sign, half, sum);
     }
-    if (twisted)
+    if (form == ONE_NUMBER)
+        multiply_by_number(a->uniform_inverse, sum);
+    else if (form == FULL_BLOCKS)
         multiply_by_full_blocks(a->inverse, site, false, sum);
     else if (a->inverse)
         multiply_by_blocks(a->inverse, site, false, 0, sum);

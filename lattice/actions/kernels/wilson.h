@@ -19,7 +19,7 @@ enum { HG_FULL_CLOVER_NUMBERS = 72 };
 enum { HG_INTERLEAVED_SITES = 8 };
 
 /* Per site and column, as usually counted. */
-enum { HG_HOP_FLOPS = 1320, HG_CLOVER_FLOPS = 504 };
+enum { HG_HOP_FLOPS = 1320, HG_CLOVER_FLOPS = 504, HG_UNIFORM_INVERSE_FLOPS = 72 };
 
 /* A halo site is a plain array of [3 colours][2 spins][column]. */
 enum { HG_PROJECTED_COMPONENTS = 6 };
@@ -37,13 +37,17 @@ typedef struct {
     int first_site, in_sites;
     unsigned directions;
     double alpha, beta;
-    float sign; /* -1 for the conjugate operator */
+    hg_complex uniform_inverse; /* 1 / (d + i mu) */
+    float sign;                 /* -1 for the conjugate operator */
 } hg_wilson_hop_args;
 HG_DECLARE_KERNEL(hg_wilson_hop_interior, hg_wilson_hop_args) /* all directions, no ghosts */
 HG_DECLARE_KERNEL(hg_wilson_hop_general, hg_wilson_hop_args)
 /* The same with an inverse that is stored in full. */
 HG_DECLARE_KERNEL(hg_twisted_hop_interior, hg_wilson_hop_args)
 HG_DECLARE_KERNEL(hg_twisted_hop_general, hg_wilson_hop_args)
+/* The same with `uniform_inverse` on every site, and its conjugate for the lower two spins. */
+HG_DECLARE_KERNEL(hg_uniform_hop_interior, hg_wilson_hop_args)
+HG_DECLARE_KERNEL(hg_uniform_hop_general, hg_wilson_hop_args)
 
 typedef struct {
     hg_halo_targets targets;

@@ -5,11 +5,11 @@
 #include "lattice/actions/kernels/hop_site.h"
 
 HG_SITE void hop_interior_site(const hg_wilson_hop_args *a, int64_t item, int column, int width) {
-    hop_site(a, item, column, width, false, false);
+    hop_site(a, item, column, width, false, HERMITIAN_BLOCKS);
 }
 
 HG_SITE void hop_general_site(const hg_wilson_hop_args *a, int64_t item, int column, int width) {
-    hop_site(a, a->first_site + item, column, width, true, false);
+    hop_site(a, a->first_site + item, column, width, true, HERMITIAN_BLOCKS);
 }
 
 HG_SHAPED_KERNEL(hg_wilson_hop_interior, hg_wilson_hop_args, hop_interior_site, HOP_THREADS,

@@ -1,0 +1,1 @@
+#include "lattice/actions/kernels/uniform_site.h"
