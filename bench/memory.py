@@ -2,7 +2,8 @@
 """The memory that `halogrid check` foresees, against the peaks that the system measures.
 
 The host's peak is the resident one. A GPU's is polled through CuPy, so nothing else may use the
-card. From both, the peak of a tiny job of the same kind is taken away.
+card. From both, the peak of a tiny job of the same kind is taken away. Beside a GPU the libraries'
+host memory varies by more than a small job's buffers, so the whole process is compared too.
 """
 
 import argparse
@@ -168,7 +169,9 @@ class Meter:
         host, gpu = np.subtract(self.measure(case.settings), self.tiny_peaks[case.tiny]) / MIB
         pairs = [(self.device, 1024 * float(main[1]), gpu if self.cuda else host)]
         if self.cuda:
-            pairs.append(("host", float(beside[1]) if beside else 0, host))
+            buffers = float(beside[1]) if beside else 0
+            empty = self.tiny_peaks[case.tiny][0] / MIB
+            pairs += [("host", buffers, host), ("process", empty + buffers, empty + host)]
         return "   ".join(
             f"{name} {foreseen:7.1f} / {peak:7.1f} = {foreseen / max(peak, 0.1):4.2f}"
             for name, foreseen, peak in pairs

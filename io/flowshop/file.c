@@ -4,9 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* What a row of times can be, and so how many there are and how long. */
-typedef enum { MACHINE_ROWS, JOB_ROWS, PAIRS, LAYOUTS } layout;
-
 typedef struct {
     const hg_row *line, *times;
     const char *jobs, *machines;
@@ -62,58 +59,43 @@ static bool find_size(const hg_table *table, stated_size *size) {
     return true;
 }
 
-/* Reads the times, and moves `size->line` past them. */
-static hg_status read_sized(hg_table *table, stated_size *size, hg_instance *instance) {
-    static const char *const ROWS[] = {"a row for each machine", "a row for each job",
-                                       "pairs of machine and time"};
+/* Reads the times in the layout whose shape fits best, and moves `size->line` past them. */
+static hg_status read_sized(const hg_table *table, stated_size *size, hg_instance *shop) {
     const int jobs = small_number(size->jobs);
     const int machines = small_number(size->machines);
     const hg_instance_rows stated = table->request.rows;
     const hg_row *rows = size->times;
-    if (jobs < 1 || machines < 1)
-        return hg_row_fail(table, size->line, "'%.20s' and '%.20s' are no counts", size->jobs,
-                           size->machines);
+    HG_REFUSE_IF(jobs < 1 || machines < 1, size->line, "'%.20s' and '%.20s' are no counts",
+                 size->jobs, size->machines);
     while (rows < table->end && rows->numbers == 0)
         rows++;
-    const int heights[] = {machines, jobs, jobs};
-    const int widths[] = {jobs, machines, 2 * machines};
-    int misfits[LAYOUTS] = {0};
-    layout best = stated == HG_ROWS_ARE_JOBS ? JOB_ROWS : MACHINE_ROWS;
-    for (int kind = best; kind < (stated == HG_ROWS_ARE_MACHINES ? JOB_ROWS : LAYOUTS); kind++) {
-        misfits[kind] = heights[kind];
+    const int heights[] = {[HG_MACHINE_ROWS] = machines, jobs, jobs};
+    const int widths[] = {[HG_MACHINE_ROWS] = jobs, machines, 2 * machines};
+    int misfits[] = {machines, jobs, jobs};
+    int best = stated == HG_ROWS_ARE_JOBS ? HG_JOB_ROWS : HG_MACHINE_ROWS;
+    for (int kind = best; stated != HG_ROWS_ARE_MACHINES && kind <= HG_PAIRS; kind++) {
         for (int i = 0; i <= heights[kind] && rows + i < table->end; i++)
             misfits[kind] += holds(table, rows + i, widths[kind]) * (i < heights[kind] ? -1 : 1);
-        best = misfits[kind] < misfits[best] ? (layout)kind : best;
+        best = misfits[kind] < misfits[best] ? kind : best;
     }
-    if (jobs == machines && best != PAIRS && !stated && !size->means_machine_rows)
-        return hg_row_fail(table, size->line, "as the counts are equal, " HG_ROWS_IN_DOUBT);
-    for (int i = 0; i < heights[best]; i++) {
-        if (rows + i == table->end)
-            return hg_row_fail(table, table->end - 1, "the file ends here, after %d of the %d rows",
-                               i, heights[best]);
-        const int length = length_of(rows + i);
-        if (length != widths[best])
-            return hg_row_fail(table, rows + i, "%s: the size in line %d needs %d entries, not %d",
-                               length < widths[best] ? "a time is missing" : "too many times",
-                               size->line->line, widths[best], length);
+    HG_REFUSE_IF(jobs == machines && best != HG_PAIRS && !stated && !size->means_machine_rows,
+                 size->line, "as the counts are equal, " HG_ROWS_IN_DOUBT);
+    for (const hg_row *row = rows; row - rows < heights[best]; row++) {
+        HG_REFUSE_IF(row == table->end, row - 1, "the file ends here, after %td of the %d rows",
+                     row - rows, heights[best]);
+        HG_REFUSE_IF(length_of(row) != widths[best], row,
+                     "%s: the size in line %d needs %d entries, not %d",
+                     length_of(row) < widths[best] ? "a time is missing" : "too many times",
+                     size->line->line, widths[best], length_of(row));
+        const int first = small_number(rows->cells[rows->indent]) == 1;
+        for (int k = 0; best == HG_PAIRS && k < machines; k++)
+            HG_REFUSE_IF(small_number(row->cells[row->indent + 2 * k]) != first + k, row,
+                         "pair %d names machine %.20s, not %d. Every job must visit them in order",
+                         k + 1, row->cells[row->indent + 2 * k], first + k);
     }
     size->line = rows + heights[best];
-    HG_TRY(hg_size_instance(table, jobs, machines, instance));
-    instance->layout = ROWS[best];
-    const int first_machine = small_number(rows->cells[rows->indent]) == 1;
-    for (int i = 0; i < jobs * machines; i++) {
-        const int k = i % machines;
-        const hg_row *row = rows + (best == MACHINE_ROWS ? k : i / machines);
-        const int places[] = {i / machines, k, 2 * k + 1};
-        const int column = row->indent + places[best];
-        if (best == PAIRS && small_number(row->cells[column - 1]) != first_machine + k)
-            return hg_row_fail(table, row,
-                               "pair %d names machine %.20s, not %d. In a flow shop every job "
-                               "visits the machines in one order",
-                               k + 1, row->cells[column - 1], first_machine + k);
-        HG_TRY(hg_parse_time(table, row, column, &instance->times[i]));
-    }
-    return HG_OK;
+    const int width = best == HG_MACHINE_ROWS ? jobs : machines;
+    return hg_take_times(table, &(hg_block){NULL, rows, heights[best], 0, -1, width, best}, shop);
 }
 
 /* A row of a table can have the shape of a size: if it has two columns, or lacks times. */
@@ -126,27 +108,28 @@ static hg_status rule_out_table(const hg_table *table, const stated_size *size, 
     const bool is_under_header = first->numbers <= 2 && above > 2 && above == table->end[-1].count;
     *is_sized = table->separator == ' ' || !(has_two_columns || is_under_header);
     const int counts[] = {small_number(size->jobs), small_number(size->machines)};
-    if (!*is_sized && !is_under_header && above != first->count &&
-        (counts[0] == 2 || counts[1] == 2) && counts[0] + counts[1] == table->end - first + 1)
-        return hg_row_fail(table, first,
-                           "this could be the size or times. Separate a size and its "
-                           "rows by spaces, or name the times with flowshop.cells, as in A2:B9");
+    HG_REFUSE_IF(!*is_sized && !is_under_header && above != first->count &&
+                     (counts[0] == 2 || counts[1] == 2) &&
+                     counts[0] + counts[1] == table->end - first + 1,
+                 first,
+                 "this could be the size or times. Separate a size and its rows by spaces, "
+                 "or name the times with flowshop.cells, as in A2:B9");
     return HG_OK;
 }
 
 hg_status hg_instance_read(hg_pool *pool, const char *path, hg_instance_request request,
                            hg_instance *instance) {
-    hg_table table = {pool->context, pool, path, .request = request};
-    HG_TRY(hg_table_read(&table));
-    stated_size size = {.line = table.rows};
-    bool is_sized = !request.cells && find_size(&table, &size);
-    HG_TRY(is_sized ? rule_out_table(&table, &size, &is_sized) : HG_OK);
-    HG_TRY(is_sized ? HG_OK : hg_read_sheet(&table, instance));
+    hg_table *table = &(hg_table){pool->context, pool, path, .request = request};
+    HG_TRY(hg_table_read(table));
+    stated_size size = {.line = table->rows};
+    bool is_sized = !request.cells && find_size(table, &size);
+    HG_TRY(is_sized ? rule_out_table(table, &size, &is_sized) : HG_OK);
+    HG_TRY(is_sized ? HG_OK : hg_read_sheet(table, instance));
     int count = !is_sized;
-    for (hg_instance other; is_sized && find_size(&table, &size); count++)
-        HG_TRY(read_sized(&table, &size, count == request.index ? instance : &other));
-    if (is_sized && size.line < table.end)
-        return hg_row_fail(&table, size.line, "this row of times is one more than the size says");
+    for (hg_instance other; is_sized && find_size(table, &size); count++)
+        HG_TRY(read_sized(table, &size, count == request.index ? instance : &other));
+    HG_REFUSE_IF(is_sized && size.line < table->end, size.line,
+                 "this row of times is one more than the size says");
     instance->count = count;
     if (request.index >= count)
         return hg_fail(pool->context, HG_BAD_INPUT,

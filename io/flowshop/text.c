@@ -3,55 +3,69 @@
 #include "io/text/ini.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 enum { MAX_MEBIBYTES = 16 };
+
+const char *hg_cell(const hg_row *row, int column) {
+    return row && column >= 0 && column < row->count ? row->cells[column] : "";
+}
 
 bool hg_looks_numeric(const char *cell) {
     return cell[strspn(cell, "0123456789+-.,eE ")] == '\0' && strpbrk(cell, "0123456789") &&
            !isalpha((unsigned char)*cell);
 }
 
-hg_status hg_parse_time(hg_table *table, const hg_row *row, int column, int32_t *time) {
+static hg_status parse_time(const hg_table *table, const hg_row *row, int column, double *time) {
     const char *cell = hg_cell(row, column);
-    if (!*cell)
-        return hg_row_fail(table, row,
-                           "the time in column %d is missing. Write 0 where a job skips a machine",
-                           column + 1);
+    HG_REFUSE_IF(!*cell, row,
+                 "the time in column %d is missing. Write 0 where a job skips a machine",
+                 column + 1);
     char number[64];
     snprintf(number, sizeof number, "%s", cell);
     char *mark = strpbrk(number, ".,");
-    if (mark && *number != '0' && strlen(mark + 1) == 3 && !strpbrk(mark, "eE"))
-        return hg_row_fail(table, row, "'%s' could be a fraction or thousands. Write digits", cell);
+    HG_REFUSE_IF(mark && *number != '0' && strlen(mark + 1) == 3 && !strpbrk(mark, "eE"), row,
+                 "'%s' could be a fraction or thousands. Write digits", cell);
     if (mark)
         *mark = '.';
-    double value = 0;
-    if (strlen(cell) >= sizeof number || hg_parse_real(table->context, number, &value))
-        return hg_row_fail(table, row, "'%.40s' in column %d is not a time. Write a whole number",
-                           cell, column + 1);
-    if (value < 0)
-        return hg_row_fail(table, row, "the time %s is negative", cell);
-    if (value > (double)(table->request.max_total - table->total))
-        return hg_row_fail(table, row, "the time %s is too large: all times may add up to %d", cell,
-                           table->request.max_total);
-    *time = (int32_t)value;
-    if (*time != value)
-        return hg_row_fail(table, row, "the time %s is not a whole number. Use a finer unit", cell);
-    table->total += *time;
+    HG_REFUSE_IF(strlen(cell) >= sizeof number || hg_parse_real(table->context, number, time), row,
+                 "'%.40s' in column %d is not a time. Write a whole number", cell, column + 1);
+    HG_REFUSE_IF(*time < 0, row, "the time %s is negative", cell);
+    HG_REFUSE_IF(*time != floor(*time), row, "the time %s is not a whole number. Use a finer unit",
+                 cell);
     return HG_OK;
 }
 
-hg_status hg_size_instance(hg_table *table, int jobs, int machines, hg_instance *instance) {
-    const hg_instance_request *request = &table->request;
-    if (jobs > request->max_jobs || machines > request->max_machines)
-        return hg_fail(table->context, HG_BAD_INPUT,
-                       "%s has %d jobs and %d machines; the limits are %d jobs and %d machines",
-                       table->path, jobs, machines, request->max_jobs, request->max_machines);
-    *instance = (hg_instance){.jobs = jobs, .machines = machines};
-    table->total = 0;
-    for (int i = 0; i < 2; i++)
-        HG_TRY(HG_ALLOCATE(table->pool, HG_HOST, instance->names[i], i ? machines : jobs));
-    return HG_ALLOCATE(table->pool, HG_HOST, instance->times, jobs * machines);
+hg_status hg_take_times(const hg_table *table, const hg_block *block, hg_instance *shop) {
+    static const char *const LAYOUTS[] = {"a row for each machine", "a row for each job",
+                                          "pairs of machine and time"};
+    const hg_instance_request *limits = &table->request;
+    const bool turned = block->layout == HG_MACHINE_ROWS;
+    const int extents[] = {block->height, block->width};
+    *shop = (hg_instance){extents[turned], extents[!turned], .layout = LAYOUTS[block->layout]};
+    HG_REFUSE_IF(shop->jobs > limits->max_jobs || shop->machines > limits->max_machines,
+                 block->rows,
+                 "there are %d jobs and %d machines; the limits are %d jobs and %d machines",
+                 shop->jobs, shop->machines, limits->max_jobs, limits->max_machines);
+    HG_TRY(HG_ALLOCATE(table->pool, HG_HOST, shop->names[turned], block->height));
+    HG_TRY(HG_ALLOCATE(table->pool, HG_HOST, shop->names[!turned], block->width));
+    HG_TRY(HG_ALLOCATE(table->pool, HG_HOST, shop->times, block->height * block->width));
+    for (int i = 0, total = 0; i < block->height; i++)
+        for (int k = 0; k < block->width; k++) {
+            const hg_row *row = block->rows + i;
+            const int place = block->layout == HG_PAIRS ? 2 * k + 1 : k;
+            const int column = place + (block->left < 0 ? row->indent : block->left);
+            double time = 0;
+            HG_TRY(parse_time(table, row, column, &time));
+            HG_REFUSE_IF(time > limits->max_total - total, row,
+                         "the time %s is too large: all times may add up to %d", row->cells[column],
+                         limits->max_total);
+            total += shop->times[turned ? k * block->height + i : i * block->width + k] = (int)time;
+            shop->names[turned][i] = hg_cell(row, block->left - 1);
+            shop->names[!turned][k] = hg_cell(block->header, column);
+        }
+    return HG_OK;
 }
 
 /* The separator that stands most often before a number. Titles and labels hold few of those. */
@@ -82,20 +96,15 @@ static char find_separator(const char *text) {
 static bool next_cell(char **rest, char separator, int *line, char **cell) {
     const char stops[] = {'\r', '\n', separator, separator == ' ' ? '\t' : '\0', '\0'};
     char *start = *rest + strspn(*rest, separator == '\t' ? " " : " \t");
-    char *quote = *start == '"' ? strchr(start + 1, '"') : NULL;
-    while (quote && quote[1] == '"')
-        quote = strchr(quote + 2, '"');
+    char *quote = *start == '"' ? hg_closing_quote(start) : NULL;
     const bool is_quoted = quote && (quote[1] == ' ' || strchr(stops, quote[1]));
     char *stop = is_quoted ? quote + strcspn(quote, stops) : start + strcspn(start, stops);
     *rest = stop + (stop[0] == '\r' && stop[1] == '\n' ? 2 : *stop != '\0');
     for (const char *c = start; c < *rest; c++)
         *line += *c == '\n' || (*c == '\r' && c[1] != '\n');
     const bool has_more = !strchr("\r\n", *stop);
-    char *end = is_quoted ? quote : stop;
-    while (end > start && strchr(" \t", end[-1]))
-        end--;
-    *end = '\0';
-    *cell = start + is_quoted + strspn(start + is_quoted, " \t");
+    *(is_quoted ? quote : stop) = '\0';
+    *cell = hg_trim(start + is_quoted);
     return has_more;
 }
 
@@ -103,7 +112,6 @@ hg_status hg_table_read(hg_table *table) {
     char *text = NULL;
     char **cells = NULL;
     HG_TRY(hg_read_long_text(table->pool, table->path, MAX_MEBIBYTES, &text));
-    text += strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     const char separator = table->separator = find_separator(text);
     size_t lines = 1;
     size_t gaps = 0;

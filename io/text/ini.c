@@ -41,6 +41,7 @@ hg_status hg_read_long_text(hg_pool *pool, const char *path, int max_mebibytes, 
     if (bytes > max_bytes)
         return hg_fail(context, HG_BAD_INPUT, "%s is longer than the limit of %d MiB", path,
                        max_mebibytes);
+    *text += strncmp(*text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0; /* a byte-order mark */
     return HG_OK;
 }
 
@@ -48,7 +49,7 @@ hg_status hg_read_text(hg_pool *pool, const char *path, char **text) {
     return hg_read_long_text(pool, path, 1, text);
 }
 
-static char *trim(char *text) {
+char *hg_trim(char *text) {
     text += strspn(text, BLANKS);
     size_t length = strlen(text);
     while (length > 0 && strchr(BLANKS, text[length - 1]))
@@ -97,7 +98,7 @@ static void visit_line(char *line, int number, char section[64], const hg_ini_vi
         return;
     }
     if (*meaning.section) {
-        snprintf(section, sizeof meaning.section, "%s", trim(meaning.section));
+        snprintf(section, sizeof meaning.section, "%s", hg_trim(meaning.section));
         visitor->heading(visitor->user, number, section);
     }
     if (!is_blank_or_comment(*meaning.section ? strchr(line, ']') + 1 : line))
@@ -106,14 +107,13 @@ static void visit_line(char *line, int number, char section[64], const hg_ini_vi
 
 void hg_ini_parse(char *text, const hg_ini_visitor *visitor) {
     char section[64] = "";
-    text += strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0; /* a byte-order mark */
     for (int number = 1; *text; number++) {
         char *line = text;
         char *end = line + strcspn(line, "\r\n");
         text = end + (end[0] == '\r' && end[1] == '\n' ? 2 : end[0] != '\0');
         *end = '\0';
         make_spaces_plain(line, strcspn(line, "=:") + 1);
-        visit_line(trim(line), number, section, visitor);
+        visit_line(hg_trim(line), number, section, visitor);
     }
 }
 
@@ -147,7 +147,7 @@ void hg_ini_cut_comment(char *value, bool is_path) {
 }
 
 char *hg_ini_unquote(char *value) {
-    value = trim(value);
+    value = hg_trim(value);
     const char *closing = hg_closing_quote(value);
     if (!closing || closing[1])
         return value;

@@ -12,10 +12,8 @@ typedef struct {
     void *user;
 } hg_ini_visitor;
 
-/* Reads a text file of up to 1 MiB into a string from `pool`. */
+/* Read a text file of up to 1 MiB, or another limit, into a string without a byte-order mark. */
 hg_status hg_read_text(hg_pool *pool, const char *path, char **text);
-
-/* The same with another limit. */
 hg_status hg_read_long_text(hg_pool *pool, const char *path, int max_mebibytes, char **text);
 
 /* Visits every line that is no comment or blank. Cuts `text` into lines. */
@@ -28,7 +26,10 @@ void hg_ini_cut_comment(char *value, bool is_path);
 /* The quote that closes the one at `text`, or NULL. A doubled quote does not. */
 char *hg_closing_quote(char *text);
 
-/* Removes surrounding blanks and then quotes, in place. Within them, a doubled quote is one. */
+/* Removes surrounding blanks, in place. */
+char *hg_trim(char *text);
+
+/* The same, and then surrounding quotes. Within them, a doubled quote is one. */
 char *hg_ini_unquote(char *value);
 
 #endif
