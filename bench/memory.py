@@ -2,8 +2,8 @@
 """The memory that `halogrid check` foresees, against the peaks that the system measures.
 
 The host's peak is the resident one. A GPU's is polled through CuPy, so nothing else may use the
-card. From both, the peak of a tiny job of the same kind is taken away. Beside a GPU the libraries'
-host memory varies by more than a small job's buffers, so the whole process is compared too.
+card. From both, the peak of a tiny job of the same kind is taken away. Beside a GPU, a small job's buffers
+on the host are only a few MiB, so the whole process is compared too.
 """
 
 import argparse
@@ -145,6 +145,8 @@ class Meter:
 
     def measure(self, settings: str) -> tuple[int, int]:
         """The peaks on the host and on the GPU."""
+        if self.cuda:  # cuFFT takes 30 MiB more while it compiles kernels, which it then caches
+            subprocess.run(self.words("run", settings), capture_output=True, check=False)
         before = least = self.free_on_gpu()
         words = [sys.executable, "-Sc", MEASURE, *self.words("run", settings)]
         with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as run:
