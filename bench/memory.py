@@ -2,8 +2,8 @@
 """The memory that `halogrid check` foresees, against the peaks that the system measures.
 
 The host's peak is the resident one. A GPU's is polled through CuPy, so nothing else may use the
-card. From both, the peak of a tiny job of the same kind is taken away. Beside a GPU, a small job's buffers
-on the host are only a few MiB, so the whole process is compared too.
+card. From both, the peak of a tiny job of the same kind is taken away. Beside a GPU, a small job's
+buffers on the host are only a few MiB, so the whole process is compared too.
 """
 
 import argparse
