@@ -3,12 +3,7 @@
  * its own. wilson.h has the formulas. */
 #include "lattice/actions/wilson.h"
 
-static hg_status launch_hop(hg_field in, const hg_wilson_hop_args *args, int sites, bool general) {
-    hg_context *context = in.geometry->context;
-    if (general)
-        return HG_LAUNCH(in.precision, hg_twisted_hop_general, context, args, sites, in.width);
-    return HG_LAUNCH(in.precision, hg_twisted_hop_interior, context, args, sites, in.width);
-}
+HG_HOP_LAUNCHER(launch_hop, hg_twisted_hop)
 
 /* out = A^-1 in, or its adjoint times `in`, which may be `out`. */
 static hg_status apply_inverse(hg_operator *self, hg_field out, hg_field in, bool adjoint) {

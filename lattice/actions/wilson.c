@@ -17,20 +17,8 @@ static hg_status pack_halo(void *argument, const hg_halo_targets *targets) {
                      targets->first[HG_DIRECTIONS], job->in.width);
 }
 
-static hg_status launch_hop(hg_field in, const hg_wilson_hop_args *args, int sites, bool general) {
-    hg_context *context = in.geometry->context;
-    if (general)
-        return HG_LAUNCH(in.precision, hg_wilson_hop_general, context, args, sites, in.width);
-    return HG_LAUNCH(in.precision, hg_wilson_hop_interior, context, args, sites, in.width);
-}
-
-static hg_status launch_uniform_hop(hg_field in, const hg_wilson_hop_args *args, int sites,
-                                    bool general) {
-    hg_context *context = in.geometry->context;
-    if (general)
-        return HG_LAUNCH(in.precision, hg_uniform_hop_general, context, args, sites, in.width);
-    return HG_LAUNCH(in.precision, hg_uniform_hop_interior, context, args, sites, in.width);
-}
+HG_HOP_LAUNCHER(launch_hop, hg_wilson_hop)
+HG_HOP_LAUNCHER(launch_uniform_hop, hg_uniform_hop)
 
 /* A hop's kernels, and what they read and do for each site beyond H. */
 typedef struct {

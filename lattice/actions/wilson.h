@@ -21,6 +21,16 @@ typedef struct {
 typedef hg_status (*hg_hop_launcher)(hg_field in, const hg_wilson_hop_args *args, int sites,
                                      bool general);
 
+/* Defines one for the kernels <name>_interior and <name>_general. */
+#define HG_HOP_LAUNCHER(function, name)                                                            \
+    static hg_status function(hg_field in, const hg_wilson_hop_args *args, int sites,              \
+                              bool general) {                                                      \
+        hg_context *context = in.geometry->context;                                                \
+        if (general)                                                                               \
+            return HG_LAUNCH(in.precision, name##_general, context, args, sites, in.width);        \
+        return HG_LAUNCH(in.precision, name##_interior, context, args, sites, in.width);           \
+    }
+
 typedef struct {
     hg_action action;
     hg_hop_launcher hop_with_inverse;

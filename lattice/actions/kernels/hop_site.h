@@ -101,4 +101,15 @@ HG_SITE void hop_site(const hg_wilson_hop_args *a, int64_t site, int column, int
 /* By timing on an H200: many resident warps pay for a few spilled registers. */
 enum { HOP_THREADS = 192, HOP_BLOCKS = HG_BITS == 16 ? 6 : HG_BITS == 32 ? 4 : 2 };
 
+/* Defines the kernels <name>_interior and <name>_general. */
+#define HOP_KERNELS(name, form)                                                                    \
+    HG_SITE void interior_site(const hg_wilson_hop_args *a, int64_t item, int column, int width) { \
+        hop_site(a, item, column, width, false, form);                                             \
+    }                                                                                              \
+    HG_SITE void general_site(const hg_wilson_hop_args *a, int64_t item, int column, int width) {  \
+        hop_site(a, a->first_site + item, column, width, true, form);                              \
+    }                                                                                              \
+    HG_SHAPED_KERNEL(name##_interior, hg_wilson_hop_args, interior_site, HOP_THREADS, HOP_BLOCKS)  \
+    HG_SHAPED_KERNEL(name##_general, hg_wilson_hop_args, general_site, HOP_THREADS, HOP_BLOCKS)
+
 #endif

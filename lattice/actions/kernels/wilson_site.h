@@ -4,18 +4,7 @@
 
 #include "lattice/actions/kernels/hop_site.h"
 
-HG_SITE void hop_interior_site(const hg_wilson_hop_args *a, int64_t item, int column, int width) {
-    hop_site(a, item, column, width, false, HERMITIAN_BLOCKS);
-}
-
-HG_SITE void hop_general_site(const hg_wilson_hop_args *a, int64_t item, int column, int width) {
-    hop_site(a, a->first_site + item, column, width, true, HERMITIAN_BLOCKS);
-}
-
-HG_SHAPED_KERNEL(hg_wilson_hop_interior, hg_wilson_hop_args, hop_interior_site, HOP_THREADS,
-                 HOP_BLOCKS)
-HG_SHAPED_KERNEL(hg_wilson_hop_general, hg_wilson_hop_args, hop_general_site, HOP_THREADS,
-                 HOP_BLOCKS)
+HOP_KERNELS(hg_wilson_hop, HERMITIAN_BLOCKS)
 
 HG_SITE void pack_slot(const hg_wilson_pack_args *a, int64_t slot, int column, int width) {
     HG_UNROLL
