@@ -233,6 +233,18 @@ class Physics(support.Case):
         pion = result["source0/mesons/point/q0q0"][5, 0].real
         self.assertAlmostEqual(pion.sum() * 8**4 * mass**2 / 12, 1, delta=1e-4)
 
+    def test_improving_the_setup_does_not_overflow_16_bits(self):
+        """This field has a lone low mode, whose solution is large on a few coarse sites."""
+        if support.DEVICE != "gpu":
+            self.skipTest("only a GPU computes in 16 bits")
+        self.write((support.ROOT / "configs/reference.ini").read_text())
+        field = ["lattice.size=24 24 24 48", "gauge.beta=5.7", "gauge.sweeps=100", "run.seed=4711"]
+        ran = self.run_job(*field, "quark.csw=1.568", "quark.kappa=0.1425")
+        self.assertIn("improving its setup", ran.stdout)
+        self.assertNotIn("broken down", ran.stdout + ran.stderr)
+        result = support.datasets(self.directory / "job.h5")
+        self.assertLessEqual(result["source0/q0/iterations"].max(), 60)
+
     def test_cg_next_to_an_eigenvalue(self):
         """Single precision cannot hold the square of this mass beside 1."""
         mass = 1e-7
