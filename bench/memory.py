@@ -2,8 +2,8 @@
 """The memory that `halogrid check` foresees, against the peaks that the system measures.
 
 The host's peak is the resident one. A GPU's is polled through CuPy, so nothing else may use the
-card. From both, the peak of a tiny job of the same kind is taken away. Beside a GPU, a small job's
-buffers on the host are only a few MiB, so the whole process is compared too.
+card. A tiny job of the same kind is taken away, from the figures and from the peaks. Beside a GPU,
+a small job's buffers on the host are only a few MiB, so the whole process is compared too.
 """
 
 import argparse
@@ -158,20 +158,24 @@ class Meter:
             raise RuntimeError(errors)
         return 1024 * int(errors.split()[-1]), before - least
 
-    def compare(self, case: Case) -> str:
+    def foresee(self, settings: str) -> tuple[float, float]:
+        """The figures in MiB for the job's device, and for the host beside a GPU."""
         checked = subprocess.run(
-            self.words("check", case.settings), capture_output=True, text=True, check=False
+            self.words("check", settings), capture_output=True, text=True, check=False
         )
         main = re.search(r"; memory per rank: (\S+)", checked.stdout)
         beside = re.search(r"; host memory per rank: (\S+)", checked.stdout)
         if not main:
             raise RuntimeError(checked.stderr)
+        return 1024 * float(main[1]), float(beside[1]) if beside else 0
+
+    def compare(self, case: Case) -> str:
+        main, buffers = np.subtract(self.foresee(case.settings), self.foresee(case.tiny))
         if case.tiny not in self.tiny_peaks:
             self.tiny_peaks[case.tiny] = self.measure(case.tiny)
         host, gpu = np.subtract(self.measure(case.settings), self.tiny_peaks[case.tiny]) / MIB
-        pairs = [(self.device, 1024 * float(main[1]), gpu if self.cuda else host)]
+        pairs = [(self.device, main, gpu if self.cuda else host)]
         if self.cuda:
-            buffers = float(beside[1]) if beside else 0
             empty = self.tiny_peaks[case.tiny][0] / MIB
             pairs += [("host", buffers, host), ("process", empty + buffers, empty + host)]
         return "   ".join(
