@@ -36,8 +36,9 @@ static const char *doubt_as_summary(lines all, int index, bool called_total) {
         fails[TOTAL] |= own != sum;
     }
     bool is_sum = all.count + all.length > 3 && !fails[TOTAL];
-    for (int n = 2; all.length >= 2 && n <= HG_MIN(index, LAST_GROUP - GROUP); n++)
-        is_sum |= !fails[SUM] || (all.length >= 3 && !fails[GROUP + n]);
+    is_sum |= index >= 2 && all.length >= 2 && !fails[SUM];
+    for (int n = 2; all.length >= 3 && n <= HG_MIN(index, LAST_GROUP - GROUP); n++)
+        is_sum |= !fails[GROUP + n];
     if (index >= HG_MAX(3, all.count - 3) && all.length >= 3 && fails[CONSTANT] &&
         !(fails[MEAN] && fails[MAXIMUM]))
         return "is the mean or the maximum of those before it";
@@ -64,8 +65,7 @@ static bool is_like_ids(lines all, int index) {
     return least >= 100 && all.length > 1 && (2 * dwarfed >= all.count || may_exceed);
 }
 
-/* Labels count up, as 0, 1, 2 and 10, 20, 30 do. A column needs one more, but may start anywhere.
- */
+/* Labels count up, like 0, 1, 2 or 10, 20, 30. A column needs one more, but may start anywhere. */
 static const char *doubt_as_labels(lines all, int index, hg_hints hints) {
     const int64_t first = time_at(all, index, 0);
     const int step = first == 10 && all.length > 1 && time_at(all, index, 1) == 20 ? 10 : 1;
