@@ -105,7 +105,7 @@ static hg_status choose_teams(hg_config *config, hg_job *model) {
 static hg_status check(hg_pool *pool, const hg_arguments *arguments) {
     char *text = NULL;
     hg_config config;
-    HG_TRY(hg_read_text(pool, arguments->file, &text));
+    HG_TRY(hg_read_text(pool, arguments->file, HG_CONFIG_MEBIBYTES, &text));
     HG_TRY(hg_config_parse(pool, arguments->file, text, arguments->settings, true, &config));
     const int ranks = arguments->ranks ? arguments->ranks : ranks_of_config(&config);
     hg_job model = hg_job_make(pool->context, &config, ranks, 0, arguments->overwrite);

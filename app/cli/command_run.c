@@ -13,7 +13,9 @@
 static hg_status load_config(const hg_comm *world, hg_pool *pool, const hg_arguments *arguments,
                              hg_config *config) {
     char *text = NULL;
-    HG_TRY(hg_agree(world, world->rank == 0 ? hg_read_text(pool, arguments->file, &text) : HG_OK));
+    HG_TRY(hg_agree(world, world->rank == 0
+                               ? hg_read_text(pool, arguments->file, HG_CONFIG_MEBIBYTES, &text)
+                               : HG_OK));
     size_t bytes = text ? strlen(text) + 1 : 0;
     HG_TRY(hg_broadcast(world, &bytes, sizeof bytes, 0));
     HG_TRY(hg_agree(world, text ? HG_OK : HG_ALLOCATE(pool, HG_HOST, text, bytes)));

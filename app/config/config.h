@@ -10,6 +10,7 @@
 enum { HG_CONFIG_DOUBLE, HG_CONFIG_SINGLE };
 
 enum { HG_MAX_KEYS = 160, HG_MAX_NAMED = 256, HG_MAX_LABEL = 32, HG_FROM_COMMAND_LINE = -1 };
+enum { HG_CONFIG_MEBIBYTES = 1 }; /* the longest file */
 
 typedef struct {
     int line;          /* where it was given, or HG_FROM_COMMAND_LINE; 0 if it was not */

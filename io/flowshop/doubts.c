@@ -3,50 +3,35 @@
 
 #include <stdlib.h>
 
-/* The jobs or the machines of an instance: `count` lines of `length` times. */
-typedef struct {
-    const int32_t *times;
-    int count, length, line_stride, stride;
-} lines;
-
-static int64_t time_at(lines all, int line, int i) {
-    return all.times[line * all.line_stride + i * all.stride];
+static int64_t time_at(hg_lines all, int line, int i) {
+    return all.times[all.are_machines ? i * all.count + line : line * all.length + i];
 }
 
-/* Summaries stand after what they summarise. GROUP + n is the subtotal of the last n lines. */
-static const char *doubt_as_summary(lines all, int index, bool called_total) {
-    enum { ZERO, TOTAL, SUM, MEAN, MAXIMUM, CONSTANT, GROUP, LAST_GROUP = GROUP + 51 };
-    bool fails[LAST_GROUP + 1] = {false};
-    for (int i = 0; i < all.length; i++) {
+/* Whether a line is the sum of the `count` before it, where the last line precedes the first. Near
+ * the end, it may also be their mean or their maximum. Equal times alone are no sign of either. */
+static bool summarises(hg_lines all, int index, int count, bool called_total) {
+    enum { SUM, MEAN, MAXIMUM };
+    const bool may_average = count == index && index >= HG_MAX(3, all.count - 3) && all.length > 2;
+    bool is[] = {true, may_average, may_average};
+    bool varies = false;
+    for (int i = 0; i < all.length && (is[SUM] || is[MEAN] || is[MAXIMUM]); i++) {
         const int64_t own = time_at(all, index, i);
         int64_t sum = 0;
         int64_t most = 0;
-        for (int n = 1; n <= index; n++) {
-            sum += time_at(all, index - n, i);
-            most = HG_MAX(most, time_at(all, index - n, i));
-            fails[HG_MIN(GROUP + n, LAST_GROUP)] |= own != sum;
+        for (int line = all.count + index - count; line < all.count + index; line++) {
+            sum += time_at(all, line % all.count, i);
+            most = HG_MAX(most, time_at(all, line % all.count, i));
         }
-        fails[ZERO] |= own != 0;
-        fails[SUM] |= called_total ? own < sum : llabs(own - sum) > (sum >= 50);
-        fails[MEAN] |= 2 * llabs(own * index - sum) > index;
-        fails[MAXIMUM] |= own != most;
-        fails[CONSTANT] |= sum != most * index;
-        for (int line = index + 1; line < all.count; line++)
-            sum += time_at(all, line, i);
-        fails[TOTAL] |= own != sum;
+        is[SUM] &= called_total ? own >= sum : llabs(own - sum) <= (count > 1 && sum >= 50);
+        is[MEAN] &= 2 * llabs(own * count - sum) <= count;
+        is[MAXIMUM] &= own == most;
+        varies |= is[SUM] ? own > 0 : sum != most * count;
     }
-    bool is_sum = all.count + all.length > 3 && !fails[TOTAL];
-    is_sum |= index >= 2 && all.length >= 2 && !fails[SUM];
-    for (int n = 2; all.length >= 3 && n <= HG_MIN(index, LAST_GROUP - GROUP); n++)
-        is_sum |= !fails[GROUP + n];
-    if (index >= HG_MAX(3, all.count - 3) && all.length >= 3 && fails[CONSTANT] &&
-        !(fails[MEAN] && fails[MAXIMUM]))
-        return "is the mean or the maximum of those before it";
-    return is_sum && fails[ZERO] ? "is the sum of others, so it may be a total" : NULL;
+    return varies && (is[SUM] || is[MEAN] || is[MAXIMUM]);
 }
 
 /* Order numbers and dates dwarf half of the machines or, at the table's edge, exceed them all. */
-static bool is_like_ids(lines all, int index) {
+static bool is_like_ids(hg_lines all, int index) {
     int64_t least = INT32_MAX;
     bool may_exceed = all.count > 1 && (index == 0 || index == all.count - 1);
     for (int i = 0; i < all.length; i++) {
@@ -65,34 +50,27 @@ static bool is_like_ids(lines all, int index) {
     return least >= 100 && all.length > 1 && (2 * dwarfed >= all.count || may_exceed);
 }
 
-/* Labels count up, like 0, 1, 2 or 10, 20, 30. A column needs one more, but may start anywhere. */
-static const char *doubt_as_labels(lines all, int index, hg_hints hints) {
+const char *hg_doubt_times(hg_lines all, int index, bool called_total, bool called_label) {
     const int64_t first = time_at(all, index, 0);
     const int step = first == 10 && all.length > 1 && time_at(all, index, 1) == 20 ? 10 : 1;
-    int run = 1;
-    while (run < all.length && time_at(all, index, run) == first + (int64_t)run * step)
-        run++;
-    if (hints.may_label && run == all.length && run >= 2 + hints.is_column + (first > 1) &&
-        (first <= 1 || hints.is_column || step == 10))
-        return "counts up, so it may hold labels";
-    bool rises = hints.called_label && all.length > 2;
-    bool cycles = hints.is_machine && first == 1 && run > 1 && all.length >= HG_MAX(2 * run, 6);
+    /* Labels go 0, 1, 2 or 10, 20, 30. A column needs one more, but may start anywhere. */
+    bool counts = index == 0 && all.length >= 2 + all.are_columns + (first > 1) &&
+                  (all.are_columns || (!all.header->count && (first <= 1 || step == 10)));
+    bool cycles = all.are_machines && first == 1 && all.length >= 6;
+    bool rises = called_label && all.length > 2;
     for (int i = 1; i < all.length; i++) {
-        rises &= time_at(all, index, i) > time_at(all, index, i - 1);
-        cycles &= time_at(all, index, i) == i % run + 1;
+        const int64_t gain = time_at(all, index, i) - time_at(all, index, i - 1);
+        counts &= gain == step;
+        cycles &= gain == 1 || (gain < 0 && time_at(all, index, i) == 1);
+        rises &= gain > 0;
     }
-    if (cycles)
-        return "counts up again and again, as in a list of operations";
-    return rises ? "may hold labels, by its name" : NULL;
-}
-
-const char *hg_doubt_times(const hg_instance *shop, int index, hg_hints hints) {
-    const lines jobs = {shop->times, shop->jobs, shop->machines, shop->machines, 1};
-    const lines machines = {shop->times, shop->machines, shop->jobs, 1, shop->machines};
-    const lines all = hints.is_machine ? machines : jobs;
-    const char *doubt = doubt_as_labels(all, index, hints);
-    doubt = doubt ? doubt : doubt_as_summary(all, index, hints.called_total);
-    if (!doubt && hints.is_machine && is_like_ids(all, index))
+    if (counts || cycles || rises)
+        return "counts up, as labels do, or the steps in a list of operations";
+    if (all.are_machines && is_like_ids(all, index))
         return "exceeds the others, like ids or dates";
-    return doubt;
+    bool is_summary = all.count + all.length > 3 && summarises(all, index, all.count - 1, false);
+    is_summary |= index > 1 && all.length > 1 && summarises(all, index, index, called_total);
+    for (int count = 2; count < HG_MIN(index, 50) && all.length > 2; count++) /* subtotals */
+        is_summary |= summarises(all, index, count, false);
+    return is_summary ? "is the sum, the mean or the maximum of others" : NULL;
 }

@@ -1,7 +1,6 @@
 /* A table of times as a spreadsheet saves it; docs/search.md states the rule. */
 #include "io/flowshop/text.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 #include <string.h>
 
@@ -11,198 +10,169 @@
 #define LABEL                                                                                      \
     "@(job|jobs|id|no|nr|number|name|task|order|item|part|product|index|machine|machines|#|"       \
     "unnamed: 0)"
-#define LABELS "*(" LABEL "*([!a-z0-9#]))"
+#define LABELS "+(" LABEL "*([!a-z0-9#]))"
 #define TOTAL "?(grand )@(total|totals|sum)?(:)"
 #define MORE "?([!a-z]*)" /* after a first word */
-#define WITH_UNIT "+([0-9.,:]) [a-z]*"
-#define SPOILT_NUMBER "@(#[a-z]*|=*|'[0-9]*)" /* an error, a formula or a quoted number */
+#define WITH_UNIT "+([0-9.,:])?( )@([smhd]|sec*|min*|hr*|hour*|day*)"
 
 enum { NONE, SOME, SURE }; /* how much evidence */
 
-/* Cells along a row, or down a column. */
-typedef struct {
-    const hg_row *row;
-    int column, count, down;
-} line;
-
-/* Column or row `i` of the times. At -1 are the labels of the rows, or of the columns. */
-static line line_at(const hg_block *self, bool down, int i) {
-    return down ? (line){self->rows, self->left + i, self->height, 1}
-                : (line){i < 0 ? self->header : self->rows + i, self->left, self->width, 0};
-}
-
-static const char *cell_of(line cells, int i) {
-    return cells.down ? hg_cell(cells.row + i, cells.column) : hg_cell(cells.row, cells.column + i);
-}
-
-static bool matches(const char *cell, const char *pattern) {
-    return strlen(cell) < 24 && fnmatch(pattern, cell, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
-}
-
-static int count_matches(line cells, const char *pattern) {
-    int hits = 0;
-    for (int i = 0; i < cells.count; i++)
-        hits += matches(cell_of(cells, i), pattern);
-    return hits;
+static bool matches(hg_cell cell, const char *pattern) {
+    return strlen(cell.text) < 24 && fnmatch(pattern, cell.text, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
 /* SURE for a series such as M1, M2, M3 or Stage I, Stage II; SOME if most begin with `word`. */
-static int find_series(line cells, const char *word) {
-    const int first = strpbrk(cell_of(cells, 0), "123456789") != NULL;
-    char pattern[256];
-    cells.count = HG_MIN(cells.count, 1000); /* so that a huge table is refused quickly */
-    for (int i = 0; i < cells.count; i++) {
+static int find_series(hg_lines all, int line, const char *word) {
+    const int first = strpbrk(hg_at(all, line, 0).text, "123456789") != NULL;
+    const int length = HG_MIN(all.length, 1000); /* so that a huge table is refused quickly */
+    int hits[] = {[SOME] = 0, [SURE] = 0};
+    for (int i = 0; i < length; i++) {
+        char pattern[256];
         snprintf(pattern, sizeof pattern, "%s@(*([ _#.0-])%d%s|[ _]@([a-z]|+([ivx])))", word,
                  first + i, *word ? "?( [a-z]*)" : "");
-        if (!matches(cell_of(cells, i), pattern)) {
-            snprintf(pattern, sizeof pattern, "%s" MORE, word);
-            return 2 * count_matches(cells, pattern) > cells.count ? SOME : NONE;
-        }
+        hits[SURE] += matches(hg_at(all, line, i), pattern);
+        snprintf(pattern, sizeof pattern, "%s" MORE, word);
+        hits[SOME] += matches(hg_at(all, line, i), pattern);
     }
-    return SURE;
+    return hits[SURE] == length ? SURE : 2 * hits[SOME] > length ? SOME : NONE;
 }
 
-static bool is_text(line cells) {
+/* A spreadsheet's errors, formulas and quoted numbers are no text. */
+static bool is_text(hg_lines all, int line) {
     bool has_text = false;
-    for (int i = 0; i < cells.count; i++) {
-        if (hg_looks_numeric(cell_of(cells, i)))
-            return false;
-        has_text |= *cell_of(cells, i) && !isdigit((unsigned char)*cell_of(cells, i));
-    }
-    return has_text;
+    int i = 0;
+    for (; i < all.length && !hg_looks_numeric(hg_at(all, line, i).text); i++)
+        has_text |= !matches(hg_at(all, line, i), "?([0-9=]*|#[a-z]*|'[0-9]*)");
+    return has_text && i == all.length;
 }
 
-static bool starts_with_labels(const hg_block *self) {
-    const char *title = hg_cell(self->header, self->left);
-    const line cells = line_at(self, true, 0);
-    const bool is_series = self->height > 2 && find_series(cells, "") == SURE;
-    return is_text(cells) || (*title && matches(title, LABELS)) ||
-           (self->header && self->left == self->margin &&
-            (!*title || (is_series && !matches(title, "@(*[0-9]*|" MACHINE " *)"))));
+static bool starts_with_labels(const hg_table *table, hg_lines columns) {
+    const hg_cell title = hg_at(columns, 0, -1);
+    const bool is_series = columns.length > 2 && find_series(columns, 0, "") == SURE;
+    return is_text(columns, 0) || matches(title, LABELS) ||
+           (columns.header->count && columns.left == table->margin &&
+            (!*title.text || (is_series && !matches(title, "@(*[0-9]*|" MACHINE " *)"))));
 }
 
 /* The header is the first row of text that is as wide as the times, or a row that numbers them. Any
  * row below it has times, even if they are missing; above it, rows are titles. */
-static const hg_row *find_header(const hg_table *table, const hg_row *first, int margin) {
+static const hg_row *find_header(const hg_table *table, const hg_row *first) {
     for (const hg_row *row = table->rows; row < first; row++)
         if (row->count >= first->count)
             return row;
-    if (table->end - first > 1 && matches(hg_cell(first, margin), LABELS) &&
-        find_series((line){first, margin + 1, first->count - margin - 1, 0}, "") == SURE)
+    const int left = table->margin + 1;
+    const hg_lines top = {.rows = first, .left = left, .length = first->count - left};
+    if (first[1].count && matches(hg_at(top, 0, -1), "?(" LABELS ")") &&
+        find_series(top, 0, "") == SURE)
         return first;
-    return first > table->rows && first[-1].count > margin + 1 ? first - 1 : NULL;
+    return first[-1].count > left ? first - 1 : table->end;
 }
 
-static hg_status find_times(const hg_table *table, hg_block *self) {
-    const hg_row *first = table->end;
+static hg_status find_times(const hg_table *table, hg_lines *columns) {
+    const hg_row *first = table->rows;
     const hg_row *end = table->end;
-    for (const hg_row *row = end; row-- > table->rows;) {
-        first = row->numbers > 0 ? row : first;
-        self->margin = row + 1 == table->end ? row->indent : HG_MIN(self->margin, row->indent);
-        end -= row + 1 == end && matches(row->cells[row->indent], TOTAL);
-    }
-    if (first >= end)
-        return HG_OK;
-    HG_REFUSE_IF(table->separator == ' ' && !table->request.rows, first,
+    while (first < end && first->numbers == 0)
+        first++;
+    while (end > first && matches((hg_cell){.text = end[-1].cells[end[-1].indent]}, TOTAL))
+        end--;
+    HG_REFUSE_IF(first < end && table->separator == ' ' && !table->request.rows, first,
                  "expected the counts. Without them, " HG_ROWS_IN_DOUBT);
-    self->header = find_header(table, first, self->margin);
-    const hg_row *widest = self->header ? self->header : first;
-    self->rows = widest + (self->header != NULL);
-    self->height = (int)(end - self->rows);
-    self->width = widest->count;
-    for (const hg_row *row = self->rows; row < end; row++)
-        HG_REFUSE_IF((row->count > self->width && hg_looks_numeric(row->cells[row->count - 1])) ||
-                         (int64_t)self->width * self->height > 1 << 22,
-                     widest, "it has %d cells, but line %d has %d", self->width, row->line,
+    const hg_row *header = find_header(table, first);
+    const hg_row *widest = header->count ? header : first;
+    const hg_row *rows = widest + (widest == header);
+    *columns = (hg_lines){header,
+                          rows,
+                          table->margin,
+                          widest->count - table->margin,
+                          (int)(end - rows),
+                          .are_columns = true};
+    HG_REFUSE_IF((int64_t)widest->count * columns->length > 1 << 22, widest,
+                 "%d rows of %d cells are far past the limits", columns->length, widest->count);
+    for (const hg_row *row = rows; row < end; row++)
+        HG_REFUSE_IF(row->count > widest->count && hg_looks_numeric(row->cells[row->count - 1]),
+                     widest, "it has %d cells, but line %d has %d", widest->count, row->line,
                      row->count);
-    while (matches(hg_cell(self->header, self->width - 1), TOTAL) ||
-           (self->height > 1 && is_text(line_at(self, true, self->width - 1)) &&
-            !count_matches(line_at(self, true, self->width - 1), SPOILT_NUMBER)))
-        self->width--;
-    for (; self->width > 0 && (self->left < self->margin || starts_with_labels(self)); self->left++)
-        self->width--;
-    HG_REFUSE_IF(self->width > 0 &&
-                     count_matches(line_at(self, false, -1), WITH_UNIT) == self->width,
-                 widest,
-                 "this could be a header, or times with units. Write plain numbers, or "
-                 "name the times with flowshop.cells, as in B2:D5");
-    HG_REFUSE_IF(self->width == 1 && self->left - self->margin > 1, widest,
+    while (matches(hg_at(*columns, columns->count - 1, -1), TOTAL) ||
+           (columns->length > 1 && is_text(*columns, columns->count - 1)))
+        columns->count--;
+    for (; columns->count > 0 && starts_with_labels(table, *columns); columns->left++)
+        columns->count--;
+    HG_REFUSE_IF(columns->count == 1 && columns->left - table->margin > 1, widest,
                  "this is a list of operations. Give each job a row");
     return HG_OK;
 }
 
-static hg_status find_rows(const hg_table *table, hg_block *self) {
-    const line titles = line_at(self, false, -1);
-    int jobs = find_series(titles, MACHINE);
-    int machines = HG_MAX(find_series(titles, JOB), find_series(titles, LABEL) == SURE);
+static hg_status find_machines(const hg_table *table, hg_lines *columns) {
+    const hg_lines rows = hg_turn(*columns);
+    int jobs = find_series(rows, -1, MACHINE); /* the evidence that rows are jobs */
+    int machines = HG_MAX(find_series(rows, -1, JOB), find_series(rows, -1, LABEL) == SURE);
     /* Before a series, the corner may name the header instead of the column below it. */
-    const bool is_series = jobs == SURE || machines == SURE || find_series(titles, "") == SURE;
-    for (int column = self->margin; column < self->left; column++) {
-        const char *corner = hg_cell(self->header, column);
-        const line names = line_at(self, true, column - self->left);
-        jobs = HG_MAX(jobs, !is_series && matches(corner, JOB) ? SURE : find_series(names, JOB));
-        machines = HG_MAX(machines, find_series(names, MACHINE));
-        if (matches(corner, MACHINE MORE) || (is_series && *corner && is_text(names)))
-            machines =
-                HG_MAX(machines,
-                       !is_series && matches(corner, MACHINE "?([ _]@(id|name|no))") ? SURE : SOME);
+    const bool is_series = jobs == SURE || machines == SURE || find_series(rows, -1, "") == SURE;
+    for (int i = table->margin - columns->left; i < 0; i++) {
+        const hg_cell corner = hg_at(*columns, i, -1);
+        jobs =
+            !is_series && matches(corner, JOB) ? SURE : HG_MAX(jobs, find_series(*columns, i, JOB));
+        machines = HG_MAX(machines, find_series(*columns, i, MACHINE));
+        if (matches(corner, MACHINE MORE) || (is_series && *corner.text && is_text(*columns, i)))
+            machines = !is_series && matches(corner, MACHINE "?([ _]@(id|name|no))")
+                           ? SURE
+                           : HG_MAX(machines, SOME);
     }
-    self->layout = machines == SURE ? HG_MACHINE_ROWS : HG_JOB_ROWS;
-    HG_REFUSE_IF(machines == (jobs == SURE ? SURE : SOME), self->rows,
+    columns->are_machines = machines != SURE;
+    HG_REFUSE_IF(machines == (jobs == SURE ? SURE : SOME), rows.rows,
                  "by its labels, " HG_ROWS_IN_DOUBT);
     return HG_OK;
 }
 
-static hg_status refuse_doubts(const hg_table *table, const hg_block *self, const hg_instance *shop,
-                               bool down) {
-    const line names = line_at(self, !down, -1);
-    const bool is_machine = down != (self->layout == HG_MACHINE_ROWS);
-    const char *like = is_machine ? MACHINE MORE : JOB MORE;
-    const int evidence = find_series(names, is_machine ? MACHINE : JOB);
-    for (int i = 0; i < names.count && evidence != SURE; i++) {
-        const line cells = line_at(self, down, i);
-        const char *name = cell_of(names, i);
-        const bool may_label = i == 0 && (down || !self->header);
-        /* A first word is no evidence, but it may leave a doubt. */
-        const bool may_be_ids = may_label && down && self->left == self->margin;
-        const hg_hints hints = {is_machine, down, may_label, matches(name, "@(*total*|sum*)"),
-                                may_be_ids && matches(name, LABEL "[!a-z]*")};
-        const char *doubt = hg_doubt_times(shop, i, hints);
-        if (may_be_ids && matches(name, "job[!a-z0-9]*"))
-            doubt = "may hold labels, by its name";
-        else if ((may_label || is_machine) && *cell_of(names, names.count - 1) &&
-                 matches(name, "?(?(*[ _])" LABEL "?(.))"))
+static hg_status refuse_doubts(const hg_table *table, hg_lines all) {
+    const char *usual = all.are_machines ? MACHINE MORE : JOB MORE;
+    const int evidence = find_series(hg_turn(all), -1, all.are_machines ? MACHINE : JOB);
+    for (int i = 0; i < all.count && evidence != SURE; i++) {
+        const hg_cell name = hg_at(all, i, -1);
+        const hg_cell first = hg_at(all, i, 0);
+        const bool may_be_ids = all.are_columns && first.column == table->margin;
+        const bool needs_name =
+            all.are_machines || (i == 0 && (all.are_columns || !all.header->count));
+        const char *doubt = hg_doubt_times(all, i, matches(name, "@(*total*|sum*)"),
+                                           may_be_ids && matches(name, LABEL "[!a-z]*"));
+        if ((may_be_ids && matches(name, "job[!a-z0-9]*")) ||
+            (needs_name && *hg_at(all, all.count - 1, -1).text &&
+             matches(name, "?(?(*[ _])" LABEL "?(.))")))
             doubt = "has no name, or one that labels have";
-        else if (matches(name, TOTAL) || (evidence && !table->request.rows && !matches(name, like)))
-            doubt = "is named unlike the others";
-        HG_REFUSE_IF(doubt, cells.row,
+        if (matches(name, TOTAL) || (all.are_columns && matches(name, WITH_UNIT)) ||
+            (evidence && !table->request.rows && !matches(name, usual)))
+            doubt = "is named like a total or a time, or unlike the others";
+        HG_REFUSE_IF(doubt, first.row,
                      "%s %d %s. Remove it, or name the times with flowshop.cells, as in B2:D5, "
                      "and set flowshop.rows",
-                     down ? "column" : "row", down ? cells.column + 1 : cells.row->number, doubt);
+                     all.are_columns ? "column" : "row",
+                     all.are_columns ? first.column + 1 : first.row->number, doubt);
     }
     return HG_OK;
 }
 
-static hg_status take_cells(const hg_table *table, const hg_cell_range *range, hg_block *self) {
-    *self = (hg_block){.rows = table->rows, .left = range->left, .width = range->width};
-    for (const hg_row *row = table->rows; row < table->end && row->number <= range->bottom; row++) {
-        self->header = row->number < range->top ? self->rows++ : self->header;
-        self->height += row->number >= range->top;
+static hg_status take_cells(const hg_table *table, hg_cell_range range, hg_lines *columns) {
+    *columns = (hg_lines){table->end, table->rows, range.left, range.width, .are_columns = true};
+    for (const hg_row *row = table->rows; row < table->end && row->number <= range.bottom; row++) {
+        columns->header = row->number < range.top ? columns->rows++ : columns->header;
+        columns->length += row->number >= range.top;
     }
-    HG_REFUSE_IF(self->height > 0 && self->rows[self->height - 1].number < range->bottom,
-                 self->rows + self->height - 1, "flowshop.cells goes past it");
+    const hg_row *last = columns->rows + columns->length - 1;
+    HG_REFUSE_IF(columns->length && last->number < range.bottom, last,
+                 "flowshop.cells goes past it");
     return HG_OK;
 }
 
 hg_status hg_read_sheet(const hg_table *table, hg_instance *shop) {
-    const hg_instance_request *request = &table->request;
-    hg_block self = {0};
-    HG_TRY(request->cells ? take_cells(table, request->cells, &self) : find_times(table, &self));
-    if (self.width < 1 || self.height < 1)
+    const hg_cell_range *range = table->request.cells;
+    hg_lines columns;
+    HG_TRY(range ? take_cells(table, *range, &columns) : find_times(table, &columns));
+    if (columns.count < 1 || columns.length < 1)
         return hg_fail(table->context, HG_BAD_INPUT, "%s holds no table of times", table->path);
-    self.layout = request->rows == HG_ROWS_ARE_MACHINES ? HG_MACHINE_ROWS : HG_JOB_ROWS;
-    HG_TRY(request->rows ? HG_OK : find_rows(table, &self));
-    HG_TRY(hg_take_times(table, &self, shop));
-    HG_TRY(request->cells ? HG_OK : refuse_doubts(table, &self, shop, false));
-    return request->cells ? HG_OK : refuse_doubts(table, &self, shop, true);
+    columns.are_machines = table->request.rows != HG_ROWS_ARE_MACHINES;
+    HG_TRY(table->request.rows ? HG_OK : find_machines(table, &columns));
+    HG_TRY(hg_take_times(table, columns, shop));
+    columns.times = shop->times;
+    HG_TRY(range ? HG_OK : refuse_doubts(table, hg_turn(columns)));
+    return range ? HG_OK : refuse_doubts(table, columns);
 }

@@ -8,8 +8,17 @@
 
 enum { MAX_MEBIBYTES = 16 };
 
-const char *hg_cell(const hg_row *row, int column) {
-    return row && column >= 0 && column < row->count ? row->cells[column] : "";
+hg_lines hg_turn(hg_lines all) {
+    return (hg_lines){all.header,        all.rows,         all.left,      all.length, all.count,
+                      !all.are_machines, !all.are_columns, all.are_pairs, all.times};
+}
+
+hg_cell hg_at(hg_lines all, int line, int i) {
+    const int down = all.are_columns ? i : line;
+    const int across = all.are_columns ? line : all.are_pairs ? 2 * i + 1 : i;
+    const hg_row *row = down < 0 ? all.header : all.rows + down;
+    const int column = (all.left < 0 ? row->indent : all.left) + across;
+    return (hg_cell){row, column, column >= 0 && column < row->count ? row->cells[column] : ""};
 }
 
 bool hg_looks_numeric(const char *cell) {
@@ -17,54 +26,49 @@ bool hg_looks_numeric(const char *cell) {
            !isalpha((unsigned char)*cell);
 }
 
-static hg_status parse_time(const hg_table *table, const hg_row *row, int column, double *time) {
-    const char *cell = hg_cell(row, column);
-    HG_REFUSE_IF(!*cell, row,
+static hg_status parse_time(const hg_table *table, hg_cell cell, int total, int32_t *time) {
+    HG_REFUSE_IF(!*cell.text, cell.row,
                  "the time in column %d is missing. Write 0 where a job skips a machine",
-                 column + 1);
+                 cell.column + 1);
     char number[64];
-    snprintf(number, sizeof number, "%s", cell);
+    double value = 0;
+    const bool is_cut = snprintf(number, sizeof number, "%s", cell.text) >= (int)sizeof number;
     char *mark = strpbrk(number, ".,");
-    HG_REFUSE_IF(mark && *number != '0' && strlen(mark + 1) == 3 && !strpbrk(mark, "eE"), row,
-                 "'%s' could be a fraction or thousands. Write digits", cell);
     if (mark)
         *mark = '.';
-    HG_REFUSE_IF(strlen(cell) >= sizeof number || hg_parse_real(table->context, number, time), row,
-                 "'%.40s' in column %d is not a time. Write a whole number", cell, column + 1);
-    HG_REFUSE_IF(*time < 0, row, "the time %s is negative", cell);
-    HG_REFUSE_IF(*time != floor(*time), row, "the time %s is not a whole number. Use a finer unit",
-                 cell);
+    HG_REFUSE_IF(mark && *number != '0' && strlen(mark + 1) == 3 && !strpbrk(mark, "eE"), cell.row,
+                 "'%s' could be a fraction or thousands. Write digits", cell.text);
+    HG_REFUSE_IF(is_cut || hg_parse_real(table->context, number, &value), cell.row,
+                 "'%.40s' in column %d is not a time. Write a whole number", cell.text,
+                 cell.column + 1);
+    HG_REFUSE_IF(value < 0 || value != floor(value), cell.row, "the time %s is %s", cell.text,
+                 value < 0 ? "negative" : "not a whole number. Use a finer unit");
+    HG_REFUSE_IF(value > table->request.max_total - total, cell.row,
+                 "the time %s is too large: all times may add up to %d", cell.text,
+                 table->request.max_total);
+    *time = (int32_t)value;
     return HG_OK;
 }
 
-hg_status hg_take_times(const hg_table *table, const hg_block *block, hg_instance *shop) {
-    static const char *const LAYOUTS[] = {"a row for each machine", "a row for each job",
-                                          "pairs of machine and time"};
+hg_status hg_take_times(const hg_table *table, hg_lines all, hg_instance *shop) {
     const hg_instance_request *limits = &table->request;
-    const bool turned = block->layout == HG_MACHINE_ROWS;
-    const int extents[] = {block->height, block->width};
-    *shop = (hg_instance){extents[turned], extents[!turned], .layout = LAYOUTS[block->layout]};
-    HG_REFUSE_IF(shop->jobs > limits->max_jobs || shop->machines > limits->max_machines,
-                 block->rows,
+    const hg_lines jobs = all.are_machines ? hg_turn(all) : all;
+    const char *layout = jobs.are_columns ? "a row for each machine" : "a row for each job";
+    *shop = (hg_instance){jobs.count, jobs.length,
+                          .layout = all.are_pairs ? "pairs of machine and time" : layout};
+    HG_REFUSE_IF(shop->jobs > limits->max_jobs || shop->machines > limits->max_machines, all.rows,
                  "there are %d jobs and %d machines; the limits are %d jobs and %d machines",
                  shop->jobs, shop->machines, limits->max_jobs, limits->max_machines);
-    HG_TRY(HG_ALLOCATE(table->pool, HG_HOST, shop->names[turned], block->height));
-    HG_TRY(HG_ALLOCATE(table->pool, HG_HOST, shop->names[!turned], block->width));
-    HG_TRY(HG_ALLOCATE(table->pool, HG_HOST, shop->times, block->height * block->width));
-    for (int i = 0, total = 0; i < block->height; i++)
-        for (int k = 0; k < block->width; k++) {
-            const hg_row *row = block->rows + i;
-            const int place = block->layout == HG_PAIRS ? 2 * k + 1 : k;
-            const int column = place + (block->left < 0 ? row->indent : block->left);
-            double time = 0;
-            HG_TRY(parse_time(table, row, column, &time));
-            HG_REFUSE_IF(time > limits->max_total - total, row,
-                         "the time %s is too large: all times may add up to %d", row->cells[column],
-                         limits->max_total);
-            total += shop->times[turned ? k * block->height + i : i * block->width + k] = (int)time;
-            shop->names[turned][i] = hg_cell(row, block->left - 1);
-            shop->names[!turned][k] = hg_cell(block->header, column);
-        }
+    HG_TRY(HG_ALLOCATE(table->pool, HG_HOST, shop->names[0], shop->jobs));
+    HG_TRY(HG_ALLOCATE(table->pool, HG_HOST, shop->names[1], shop->machines));
+    HG_TRY(HG_ALLOCATE(table->pool, HG_HOST, shop->times, shop->jobs * shop->machines));
+    for (int i = 0, total = 0; i < shop->jobs * shop->machines; total += shop->times[i++]) {
+        const int job = i / shop->machines;
+        const int machine = i % shop->machines;
+        HG_TRY(parse_time(table, hg_at(jobs, job, machine), total, &shop->times[i]));
+        shop->names[0][job] = hg_at(jobs, job, -1).text;
+        shop->names[1][machine] = hg_at(jobs, -1, machine).text;
+    }
     return HG_OK;
 }
 
@@ -111,20 +115,15 @@ static bool next_cell(char **rest, char separator, int *line, char **cell) {
 hg_status hg_table_read(hg_table *table) {
     char *text = NULL;
     char **cells = NULL;
-    HG_TRY(hg_read_long_text(table->pool, table->path, MAX_MEBIBYTES, &text));
+    HG_TRY(hg_read_text(table->pool, table->path, MAX_MEBIBYTES, &text));
     const char separator = table->separator = find_separator(text);
-    size_t lines = 1;
-    size_t gaps = 0;
-    for (const char *c = text; *c; c++) {
-        lines += *c == '\r' || *c == '\n';
-        gaps += *c == separator || *c == '\t';
-    }
-    HG_TRY(HG_ALLOCATE(table->pool, HG_HOST, table->rows, lines));
-    HG_TRY(HG_ALLOCATE(table->pool, HG_HOST, cells, lines + gaps));
-    table->end = table->rows;
+    HG_TRY(HG_ALLOCATE(table->pool, HG_HOST, table->rows, strlen(text) / 2 + 5));
+    HG_TRY(HG_ALLOCATE(table->pool, HG_HOST, cells, strlen(text) + 1));
+    table->end = ++table->rows;
     for (int line = 1, number = 1; *text; number++) {
         const char *start = text + strspn(text, " \t");
-        if (*start == '#' && (separator == ' ' || start[1] == ' ')) /* not a spreadsheet's #N/A */
+        /* Skips comments and Markdown's fences, but not a spreadsheet's #N/A. */
+        if ((*start == '#' && (separator == ' ' || start[1] == ' ')) || strspn(start, "`") >= 3)
             text += strcspn(text, "\r\n");
         hg_row row = {.line = line, .number = number, .cells = cells};
         for (int column = 0, has_more = true; has_more; column++) {
@@ -134,6 +133,7 @@ hg_status hg_table_read(hg_table *table) {
             row.numbers += hg_looks_numeric(cells[column]);
         }
         cells += row.count;
+        table->margin = row.count > 0 ? HG_MIN(table->margin, row.indent) : table->margin;
         if (row.count > 0)
             *table->end++ = row;
     }

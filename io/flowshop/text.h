@@ -17,15 +17,23 @@ typedef struct {
     const char *path;
     hg_instance_request request;
     char separator;     /* a space stands for any run of blanks */
-    hg_row *rows, *end; /* without blank rows and comments */
+    int margin;         /* the columns at the left that are empty in all rows */
+    hg_row *rows, *end; /* without blank rows and comments; one empty row before, three after */
 } hg_table;
 
-/* Where the times are. Columns from `margin` to `left` hold labels; `header` may be NULL. */
+/* The times, as `count` rows or columns. With `left` at -1, each row starts after its indent. */
 typedef struct {
     const hg_row *header, *rows;
-    int height, margin, left, width;
-    enum { HG_MACHINE_ROWS, HG_JOB_ROWS, HG_PAIRS } layout;
-} hg_block;
+    int left, count, length;
+    bool are_machines, are_columns, are_pairs;
+    const int32_t *times; /* [job][machine], once they are parsed */
+} hg_lines;
+
+typedef struct {
+    const hg_row *row;
+    int column;
+    const char *text; /* "" outside the row */
+} hg_cell;
 
 /* Returns HG_BAD_INPUT from the caller, with the message "FILE line N: <text>" for its `table`. */
 #define HG_REFUSE_IF(condition, row, ...)                                                          \
@@ -38,24 +46,22 @@ typedef struct {
 
 hg_status hg_table_read(hg_table *table);
 
-/* The cell, or "" outside the row, which may be NULL. */
-const char *hg_cell(const hg_row *row, int column);
+/* The same times, by columns instead of rows or the reverse. */
+hg_lines hg_turn(hg_lines all);
+
+/* Time `i` of a line. Its label stands at -1, and line -1 has the labels of the other direction. */
+hg_cell hg_at(hg_lines all, int line, int i);
 
 /* Whether the cell is meant as a number, valid or not. */
 bool hg_looks_numeric(const char *cell);
 
-/* Checks the limits, and parses the times. With `left` at -1, each row starts at its indent. */
-hg_status hg_take_times(const hg_table *table, const hg_block *block, hg_instance *shop);
+/* Checks the limits, and parses the times. */
+hg_status hg_take_times(const hg_table *table, hg_lines all, hg_instance *shop);
 
 /* Reads a table that does not state its size. */
 hg_status hg_read_sheet(const hg_table *table, hg_instance *shop);
 
-/* What the table says of one job or machine. The first of a row or column may hold labels. */
-typedef struct {
-    bool is_machine, is_column, may_label, called_total, called_label;
-} hg_hints;
-
-/* Why the numbers of that job or machine look like totals, ids or the like, or NULL. */
-const char *hg_doubt_times(const hg_instance *shop, int index, hg_hints hints);
+/* Why the parsed times of a line look like totals, labels or ids, or NULL. */
+const char *hg_doubt_times(hg_lines all, int index, bool called_total, bool called_label);
 
 #endif

@@ -4,56 +4,39 @@
 #include <errno.h>
 #include <ini.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static const char BLANKS[] = " \t";
-enum { FIRST_ROOM = 4096 };
 
-/* The room grows as needed, since a pipe does not tell its length. */
-static hg_status read_up_to(hg_pool *pool, FILE *file, size_t most, char **text, size_t *bytes) {
-    size_t room = 0;
-    do {
-        room = HG_MIN(HG_MAX(8 * room, FIRST_ROOM), most);
-        char *larger = NULL;
-        HG_TRY(HG_ALLOCATE(pool, HG_HOST, larger, room + 1));
-        if (*bytes > 0)
-            memcpy(larger, *text, *bytes);
-        *text = larger;
-        *bytes += fread(*text + *bytes, 1, room - *bytes, file);
-    } while (*bytes == room && room < most && !ferror(file) && !feof(file));
-    return HG_OK;
-}
-
-hg_status hg_read_long_text(hg_pool *pool, const char *path, int max_mebibytes, char **text) {
+hg_status hg_read_text(hg_pool *pool, const char *path, int max_mebibytes, char **text) {
     hg_context *context = pool->context;
-    const size_t max_bytes = (size_t)max_mebibytes << 20;
+    struct stat about; /* a pipe does not tell its length */
+    const bool has_length = stat(path, &about) == 0 && S_ISREG(about.st_mode) && about.st_size > 0;
+    const size_t room = 1 + HG_MIN(has_length ? about.st_size : INT32_MAX, max_mebibytes << 20);
+    HG_TRY(HG_ALLOCATE(pool, HG_HOST, *text, room + 1));
     FILE *file = fopen(path, "rb");
     if (!file)
         return hg_fail(context, HG_BAD_INPUT, "cannot open %s: %s", path, strerror(errno));
-    size_t bytes = 0;
-    hg_status status = read_up_to(pool, file, max_bytes + 1, text, &bytes);
-    if (ferror(file))
-        status = hg_fail(context, HG_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
+    const size_t bytes = fread(*text, 1, room, file);
+    const char *failure = ferror(file) ? strerror(errno) : NULL;
     fclose(file);
-    HG_TRY(status);
+    if (failure)
+        return hg_fail(context, HG_BAD_INPUT, "cannot read %s: %s", path, failure);
     if (strlen(*text) != bytes)
         return hg_fail(context, HG_BAD_INPUT,
                        "%s is binary or UTF-16, not plain text. Save it as text in UTF-8", path);
-    if (bytes > max_bytes)
-        return hg_fail(context, HG_BAD_INPUT, "%s is longer than the limit of %d MiB", path,
+    if (bytes == room)
+        return hg_fail(context, HG_BAD_INPUT,
+                       "%s is longer than the limit of %d MiB, or still grows", path,
                        max_mebibytes);
     *text += strncmp(*text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0; /* a byte-order mark */
     return HG_OK;
 }
 
-hg_status hg_read_text(hg_pool *pool, const char *path, char **text) {
-    return hg_read_long_text(pool, path, 1, text);
-}
-
 char *hg_trim(char *text) {
     text += strspn(text, BLANKS);
-    size_t length = strlen(text);
-    while (length > 0 && strchr(BLANKS, text[length - 1]))
-        text[--length] = '\0';
+    for (size_t length = strlen(text); length > 0 && strchr(BLANKS, text[length - 1]); length--)
+        text[length - 1] = '\0';
     return text;
 }
 
@@ -66,10 +49,6 @@ static void make_spaces_plain(char *text, size_t length) {
         if (i >= length && !strchr(BLANKS, text[i]))
             return;
     }
-}
-
-static bool is_blank_or_comment(const char *text) {
-    return strchr("#;", text[strspn(text, BLANKS)]) != NULL;
 }
 
 typedef struct {
@@ -101,7 +80,8 @@ static void visit_line(char *line, int number, char section[64], const hg_ini_vi
         snprintf(section, sizeof meaning.section, "%s", hg_trim(meaning.section));
         visitor->heading(visitor->user, number, section);
     }
-    if (!is_blank_or_comment(*meaning.section ? strchr(line, ']') + 1 : line))
+    const char *rest = *meaning.section ? strchr(line, ']') + 1 : line;
+    if (!strchr("#;", rest[strspn(rest, BLANKS)])) /* neither blank nor a comment */
         visitor->malformed(visitor->user, number, line);
 }
 
@@ -118,12 +98,10 @@ void hg_ini_parse(char *text, const hg_ini_visitor *visitor) {
 }
 
 static bool starts_comment(const char *mark, bool is_path) {
-    if (strchr(BLANKS, mark[-1]))
-        return true;
-    if (is_path)
-        return strchr(BLANKS, mark[1]) != NULL;
     const char *next = mark + 1 + strspn(mark + 1, " \t+-.");
-    return *mark == '#' || !isdigit((unsigned char)*next);
+    const bool is_data =
+        is_path ? !strchr(BLANKS, mark[1]) : *mark == ';' && isdigit((unsigned char)*next);
+    return strchr(BLANKS, mark[-1]) || !is_data;
 }
 
 char *hg_closing_quote(char *text) {
@@ -139,11 +117,11 @@ void hg_ini_cut_comment(char *value, bool is_path) {
     make_spaces_plain(value, is_path ? 0 : strlen(value));
     char *start = value + strspn(value, BLANKS);
     char *closing = hg_closing_quote(start);
-    for (char *c = closing ? closing : start; *c; c++)
-        if ((*c == '#' || *c == ';') && (c == start || closing || starts_comment(c, is_path))) {
-            *c = '\0';
-            return;
-        }
+    char *mark = closing ? closing : start;
+    while (*(mark += strcspn(mark, "#;")) && mark > start && !closing &&
+           !starts_comment(mark, is_path))
+        mark++;
+    *mark = '\0';
 }
 
 char *hg_ini_unquote(char *value) {

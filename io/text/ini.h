@@ -12,9 +12,8 @@ typedef struct {
     void *user;
 } hg_ini_visitor;
 
-/* Read a text file of up to 1 MiB, or another limit, into a string without a byte-order mark. */
-hg_status hg_read_text(hg_pool *pool, const char *path, char **text);
-hg_status hg_read_long_text(hg_pool *pool, const char *path, int max_mebibytes, char **text);
+/* Reads a text file into a string without a byte-order mark. */
+hg_status hg_read_text(hg_pool *pool, const char *path, int max_mebibytes, char **text);
 
 /* Visits every line that is no comment or blank. Cuts `text` into lines. */
 void hg_ini_parse(char *text, const hg_ini_visitor *visitor);

@@ -140,6 +140,8 @@ class Limits(Case):
         self.assert_limit(stated("Flow shop"), lambda n: instance(n, 3), "jobs")
         self.assert_limit(stated("Flow shop", 1), lambda n: instance(3, n), "machines")
         self.assert_limit(stated("Flow shop", 2), lambda n: instance(1, 1, n), "add up")
+        self.write("5,7,9\n" * 1500000, "times")
+        self.assert_one_error(self.check(status=2), "1500000 rows of 3 cells", "limits")
 
     def test_lengths_of_files(self):
         def padded(text, name):

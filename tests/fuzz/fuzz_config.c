@@ -74,7 +74,7 @@ void fuzz(hg_pool *pool, fuzz_input input) {
     if (words[1] && !accepted(hg_parse_arguments(pool->context, words, &arguments)))
         return;
     hg_config config;
-    if (!accepted(hg_read_text(pool, "job.ini", &text)) ||
+    if (!accepted(hg_read_text(pool, "job.ini", HG_CONFIG_MEBIBYTES, &text)) ||
         !accepted(hg_config_parse(pool, arguments.file, text, arguments.settings, true, &config)))
         return;
     share_in_array(pool, &config, variables);

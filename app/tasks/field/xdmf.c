@@ -105,7 +105,7 @@ static void print_description(const description *d, const hg_config *config, boo
 static hg_status publish(hg_pool *pool, const char *path, const char *text) {
     char *present = NULL;
     if (access(path, F_OK) == 0) {
-        HG_TRY(hg_read_text(pool, path, &present));
+        HG_TRY(hg_read_text(pool, path, 1, &present));
         if (strcmp(present, text) == 0)
             return HG_OK;
         if (*present && !strstr(present, MARK))
