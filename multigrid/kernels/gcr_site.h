@@ -52,20 +52,22 @@ HG_SITE void minimize_column(const hg_gcr_args *a, int64_t item, int column, int
         a->norms2[column] = residual2;
     a->norms2[width + column] = next2;
 
-    /* A residual that has hardly changed would give nearly the same direction again. The new unit
-     * vector then takes its place (Jiranek and Rozloznik, 2010). */
-    const bool stagnates = inverse > 0 && !a->gains_nothing && next2 > 0.64 * residual2;
-    const double norm = sqrt(a->norms2[column]);
-    const double rescale = stagnates || !(next2 > 0) ? 0 : norm / sqrt(next2);
+    /* A residual that has not even halved would give much the same direction again. The next input
+     * is then that of flexible GMRES (Saad, 1993): the unit vector, less its part along r. With
+     * that part left in, a preconditioner that is not linear may never get back to r. */
+    const bool stagnates = inverse > 0 && !a->gains_nothing && next2 > 0.25 * residual2;
+    const double rescale = next2 > 0 ? sqrt(a->norms2[column] / next2) : 0;
+    const double length = sqrt(residual2);
     a->update[column] = hg_cmake(1, 0);
-    a->input[column] = hg_cmake(rescale, 0);
+    a->input[column] =
+        stagnates ? hg_cscale(-rescale / length, hg_conj(gain)) : hg_cmake(rescale, 0);
     for (int j = 0; j <= k; j++) {
         const hg_complex weight = hg_cmul(gain, unit[j]);
         hg_complex *solution = &a->solution[j * width + column];
         *solution = j == k ? weight : hg_cadd(*solution, weight);
         a->update[(j + 1) * width + column] = hg_cscale(-1, weight);
         a->input[(j + 1) * width + column] =
-            stagnates ? hg_cscale(norm, unit[j]) : hg_cscale(-rescale, weight);
+            stagnates ? hg_cscale(rescale * length, unit[j]) : hg_cscale(-rescale, weight);
     }
 }
 HG_SCALAR_KERNEL(hg_gcr_minimize, hg_gcr_args, minimize_column)

@@ -6,9 +6,12 @@
 static const double ROUND_COST = 12; /* iterations on 12 columns */
 static const double USUAL_BEST_PACE = 2.3;
 static const double EXPECTED_GAIN = 0.6, POOR_GAIN = 0.25; /* shares of the gap to the best pace */
-/* Above these paces, rounds are worth trying even after a poor one, and one alone will not do. */
+/* Above these paces, rounds are worth trying even after a poor one, and the first will not do. */
 static const double SLOW_PACE = 6, STALLED_PACE = 12;
 static const double FADING = 0.85;
+/* A lone low mode may take this many rounds to find, in any precision. They cost about as much as
+ * leaving 16 bits does. */
+enum { PATIENT_ROUNDS = 4 };
 enum { QUICK_START = 3, SETTLING = 1, FIRST_SAMPLES = 3, LATER_SAMPLES = 5 };
 
 hg_improvement hg_improvement_start(int columns) {
@@ -51,15 +54,15 @@ int hg_rounds_that_pay(hg_improvement *improvement, double digits_ahead) {
     if (before > 0 && pace < SLOW_PACE &&
         before - pace < POOR_GAIN * (before - improvement->best_pace))
         improvement->best_pace = fmax(pace, before);
-    /* One round is often too few to find a lone low mode, in any precision. */
-    if (before > 0 && improvement->rounds > 1)
+    if (before > 0 && improvement->rounds >= PATIENT_ROUNDS)
         improvement->has_backfired = pace > fmin(STALLED_PACE, fmax(SLOW_PACE, before));
     improvement->pace_before = 0;
     const double saving = EXPECTED_GAIN * (pace - improvement->best_pace) * digits_ahead;
     if (saving <= improvement->round_cost || improvement->rounds >= HG_MAX_IMPROVEMENTS)
         return 0;
     const bool is_stalled = pace > STALLED_PACE && saving > 2 * improvement->round_cost;
-    const int rounds = is_stalled && !improvement->takes_single_rounds ? 2 : 1;
+    const int rounds =
+        is_stalled && !improvement->rounds && !improvement->takes_single_rounds ? 2 : 1;
     improvement->rounds += rounds;
     improvement->pace_before = pace;
     forget_pace(improvement, SETTLING);

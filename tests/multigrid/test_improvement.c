@@ -42,14 +42,13 @@ static void a_hard_problem_is_improved_until_it_is_easy(void **state) {
 static void rounds_that_gain_nothing_end(void **state) {
     (void)state;
     assert_int_equal(count_rounds(1000, 3.5, 3.5, 1), 1);
-    assert_in_range(count_rounds(1, 50, 50, 1), HG_MAX_IMPROVEMENTS, HG_MAX_IMPROVEMENTS + 1);
+    assert_int_equal(count_rounds(1, 50, 50, 1), HG_MAX_IMPROVEMENTS);
 }
 
-/* `paces` are those before any round, and after the first and the second time that some are taken.
- */
+/* `paces` are those before any round, and after each time that some are taken. */
 static bool backfires(const double *paces, int count) {
     hg_improvement improvement = hg_improvement_start(12);
-    for (int stage = 0, iteration = 0; stage < count && iteration < 30; iteration++) {
+    for (int stage = 0, iteration = 0; stage < count && iteration < 40; iteration++) {
         hg_note_iteration(&improvement, 1 / paces[stage]);
         stage += hg_rounds_that_pay(&improvement, DIGITS) > 0;
     }
@@ -58,12 +57,13 @@ static bool backfires(const double *paces, int count) {
 
 static void rounds_that_harm_are_noticed(void **state) {
     (void)state;
-    assert_true(backfires((double[]){6, 7, 9}, 3));
-    assert_true(backfires((double[]){200, 50}, 2));
-    assert_true(backfires((double[]){5, 50, 40}, 3));
-    assert_false(backfires((double[]){7, 20}, 2));
-    assert_false(backfires((double[]){7, 20, 3}, 3));
-    assert_false(backfires((double[]){30, 9}, 2));
+    assert_true(backfires((double[]){6, 7, 7, 7, 9}, 5));
+    assert_true(backfires((double[]){200, 50, 50, 50}, 4));
+    assert_true(backfires((double[]){5, 50, 40, 30, 20}, 5));
+    assert_false(backfires((double[]){200, 50, 50}, 3));
+    assert_false(backfires((double[]){9, 7, 700, 7}, 4));
+    assert_false(backfires((double[]){7, 20, 20, 20, 3}, 5));
+    assert_false(backfires((double[]){30, 20, 20, 9}, 4));
     assert_false(backfires((double[]){6, 2.5}, 2));
 }
 
