@@ -183,6 +183,12 @@ static bool has_drifted(const hg_multigrid *m, const hg_progress *progress) {
     return false;
 }
 
+static hg_status widen_outer_iteration(hg_multigrid *m) {
+    release_cycle(m);
+    hg_widen_plan(&m->hierarchy.plan);
+    return create_cycle(m);
+}
+
 static hg_status advance(hg_method *self, hg_progress *progress) {
     hg_multigrid *m = (hg_multigrid *)self;
     HG_TRY(check_set_up(m));
@@ -191,15 +197,16 @@ static hg_status advance(hg_method *self, hg_progress *progress) {
         m->solves_of_quark++;
         hg_note_new_solve(&m->improvement);
     }
-    if (has_drifted(m, progress)) {
-        release_cycle(m);
-        hg_widen_plan(&m->hierarchy.plan);
-        HG_TRY(create_cycle(m));
-    }
+    if (has_drifted(m, progress))
+        HG_TRY(widen_outer_iteration(m));
     hg_due_rounds due = {0};
     HG_TRY(hg_multigrid_iterate(m, progress, &due));
     if (hg_only_counts(m->pool.context))
         return count_improvements(m);
+    if (!progress->finite && m->hierarchy.plan.outer_precision == HG_HALF) {
+        progress->finite = true; /* an overflow, which the lower norm of a wide residual avoids */
+        HG_TRY(widen_outer_iteration(m));
+    }
     const hg_status status = m->is_hopeless   ? HG_NUMERICAL
                              : due.rounds > 0 ? improve(m, due)
                                               : HG_OK;

@@ -107,11 +107,14 @@ static hg_status add_correction(const iteration *it) {
                              it->scales);
 }
 
-/* Gives GCR the residual, which holds the present scales, at the working norm. */
+/* Gives GCR the residual, which holds the present scales, at a working norm. */
 static hg_status start_gcr(iteration *it, hg_field residual) {
     hg_multigrid *m = it->m;
     const hg_progress *progress = it->progress;
-    const double norm = hg_working_norm(residual);
+    const hg_multigrid_plan *plan = &m->hierarchy.plan;
+    /* A residual in 16 bits needs the range below the working norm to fall into. */
+    const double norm = plan->precision != plan->outer_precision ? hg_low_working_norm(residual)
+                                                                 : hg_working_norm(residual);
     double factors[HG_MAX_WIDTH];
     for (int c = 0; c < residual.width; c++) {
         const double scale = progress->norms2[c] > 0 ? norm / sqrt(progress->norms2[c]) : 0;

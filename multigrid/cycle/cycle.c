@@ -18,6 +18,10 @@ double hg_working_norm(hg_field field) {
     return fmax(1, 2e-3 * sqrt(numbers));
 }
 
+double hg_low_working_norm(hg_field field) {
+    return hg_working_norm(field) / 32;
+}
+
 static hg_status solve_coarse(void *self);
 static hg_status apply_to_own_fields(void *self);
 

@@ -59,6 +59,10 @@ typedef struct hg_cycle {
  * precision, and a solution has room to be 10,000 times larger. Not collective. */
 double hg_working_norm(hg_field field);
 
+/* The solution for a lone low mode is large on a few coarse sites, and may overflow 16 bits at the
+ * working norm. This one takes a typical number to the least normal one. Not collective. */
+double hg_low_working_norm(hg_field field);
+
 /* A cycle for level `first`. `scratch` is two of its fields in the plan's precision, which others
  * may use between applications. Graphs pay where there are many applications. The cycle and `pool`
  * must not move, and the hierarchy must not change while the cycle lives. */

@@ -13,9 +13,6 @@ static const double TYPICAL = 0.05;
 static const double DRIFT = 8;
 /* About the rounding error of 16 bits. */
 static const double FAINT = 5e-4;
-/* Inverse iteration may solve for a lone low mode itself, which is large on a few coarse sites and
- * overflows 16 bits at the working norm. This takes a typical number to the least normal one. */
-static const double HEADROOM = 32;
 /* Near the critical mass, norms fall like steps^-1.5. Once they fall faster than the first power,
  * the gap of a heavier quark has taken over, and more steps would find nothing new. Below the
  * second, some modes grow, and would soon be all that is left of every vector. */
@@ -171,7 +168,7 @@ static hg_status invert(hg_pool *pool, hg_cycle *cycle, hg_hierarchy *h, int ind
     double change = 0;
     for (int i = 0; i < h->plan.inversions; i++) {
         HG_TRY(orthogonalize(h, index, sources, vectors));
-        HG_TRY(normalize(h->blas, sources, sources, hg_working_norm(sources) / HEADROOM, &change));
+        HG_TRY(normalize(h->blas, sources, sources, hg_low_working_norm(sources), &change));
         HG_TRY(invert_columns(cycle, &gcr, vectors, sources, count));
     }
     HG_TRY(orthogonalize(h, index, sources, vectors));
