@@ -138,6 +138,7 @@ static hg_status leave_16_bits(hg_multigrid *m) {
     hg_widen_cycle(&plan, !m->solver->options.recovers_by_cg);
     HG_TRY(set_up_again(m, &plan, m->hierarchy.has_vectors));
     m->improvement.takes_single_rounds = true; /* the vectors are good already, and rounds dear */
+    hg_note_new_solve(&m->improvement); /* it starts slowly while GCR cleans up the lone mode */
     return HG_OK;
 }
 

@@ -10,8 +10,9 @@ static const double EXPECTED_GAIN = 0.6, POOR_GAIN = 0.25; /* shares of the gap 
 static const double SLOW_PACE = 6, STALLED_PACE = 12;
 static const double FADING = 0.85;
 /* A lone low mode may take this many rounds to find, in any precision. They cost about as much as
- * leaving 16 bits does. */
-enum { PATIENT_ROUNDS = 4 };
+ * leaving 16 bits does. A cycle that stands still after two no longer improves its vectors. */
+enum { PATIENT_ROUNDS = 4, FEWEST_ROUNDS = 2 };
+static const double STANDING_PACE = 100;
 enum { QUICK_START = 3, SETTLING = 1, FIRST_SAMPLES = 3, LATER_SAMPLES = 5 };
 
 hg_improvement hg_improvement_start(int columns) {
@@ -54,7 +55,8 @@ int hg_rounds_that_pay(hg_improvement *improvement, double digits_ahead) {
     if (before > 0 && pace < SLOW_PACE &&
         before - pace < POOR_GAIN * (before - improvement->best_pace))
         improvement->best_pace = fmax(pace, before);
-    if (before > 0 && improvement->rounds >= PATIENT_ROUNDS)
+    if (before > 0 &&
+        improvement->rounds >= (pace > STANDING_PACE ? FEWEST_ROUNDS : PATIENT_ROUNDS))
         improvement->has_backfired = pace > fmin(STALLED_PACE, fmax(SLOW_PACE, before));
     improvement->pace_before = 0;
     const double saving = EXPECTED_GAIN * (pace - improvement->best_pace) * digits_ahead;

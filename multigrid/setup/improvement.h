@@ -28,7 +28,7 @@ typedef struct {
 /* For a solver that works on `columns` columns at once. */
 hg_improvement hg_improvement_start(int columns);
 
-/* Before a solve, whose first iterations are quick with any cycle. */
+/* Before a solve or a new cycle, whose first iterations say little about the pace. */
 void hg_note_new_solve(hg_improvement *improvement);
 
 /* After an iteration that gained this many digits. */

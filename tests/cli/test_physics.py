@@ -233,7 +233,7 @@ class Physics(support.Case):
         pion = result["source0/mesons/point/q0q0"][5, 0].real
         self.assertAlmostEqual(pion.sum() * 8**4 * mass**2 / 12, 1, delta=1e-4)
 
-    def test_improving_the_setup_does_not_overflow_16_bits(self):
+    def test_a_lone_low_mode_does_not_overflow_16_bits(self):
         """This field has a lone low mode, whose solution is large on a few coarse sites."""
         if support.DEVICE != "gpu":
             self.skipTest("only a GPU computes in 16 bits")

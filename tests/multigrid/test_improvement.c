@@ -61,7 +61,8 @@ static void rounds_that_harm_are_noticed(void **state) {
     assert_true(backfires((double[]){200, 50, 50, 50}, 4));
     assert_true(backfires((double[]){5, 50, 40, 30, 20}, 5));
     assert_false(backfires((double[]){200, 50, 50}, 3));
-    assert_false(backfires((double[]){9, 7, 700, 7}, 4));
+    assert_true(backfires((double[]){6, 60, 500}, 3));
+    assert_false(backfires((double[]){6, 500}, 2));
     assert_false(backfires((double[]){7, 20, 20, 20, 3}, 5));
     assert_false(backfires((double[]){30, 20, 20, 9}, 4));
     assert_false(backfires((double[]){6, 2.5}, 2));
