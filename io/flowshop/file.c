@@ -112,7 +112,7 @@ static hg_status rule_out_table(const hg_table *table, stated_size size, bool *i
 
 hg_status hg_instance_read(hg_pool *pool, const char *path, hg_instance_request request,
                            hg_instance *instance) {
-    hg_table *table = &(hg_table){pool->context, pool, path, request, .margin = INT32_MAX};
+    hg_table *table = &(hg_table){pool->context, pool, path, request, .margin = INT32_MAX / 2};
     HG_TRY(hg_table_read(table));
     stated_size size = {.line = table->rows};
     bool is_sized = !request.cells && find_size(&size);
