@@ -7,9 +7,11 @@ static int64_t time_at(hg_lines all, int line, int i) {
     return all.times[all.are_machines ? i * all.count + line : line * all.length + i];
 }
 
-/* Whether a line is the sum of the `count` before it, where the last line precedes the first. Near
+enum { LARGEST_SUBTOTAL = 51 };
+
+/* Says if a line is the sum of the `count` before it, where the last line precedes the first. Near
  * the end, it may also be their mean or their maximum. Equal times alone are no sign of either. */
-static bool summarises(hg_lines all, int index, int count, bool called_total) {
+static const char *summarises(hg_lines all, int index, int count, bool called_total) {
     enum { SUM, MEAN, MAXIMUM };
     const bool may_average = count == index && index >= HG_MAX(3, all.count - 3) && all.length > 2;
     bool is[] = {true, may_average, may_average};
@@ -27,7 +29,22 @@ static bool summarises(hg_lines all, int index, int count, bool called_total) {
         is[MAXIMUM] &= own == most;
         varies |= is[SUM] ? own > 0 : sum != most * count;
     }
-    return varies && (is[SUM] || is[MEAN] || is[MAXIMUM]);
+    if (varies && (is[MEAN] || is[MAXIMUM]))
+        return "is the mean or the maximum of those before it";
+    return varies && is[SUM] ? "is the sum of others, so it may be a total" : NULL;
+}
+
+/* Summaries stand after what they summarise, but the sum of all others may stand anywhere. */
+static const char *doubt_as_summary(hg_lines all, int index, bool called_total) {
+    const char *doubt = NULL;
+    if (index > 1 && all.length > 1)
+        doubt = summarises(all, index, index, called_total);
+    if (!doubt && all.count + all.length > 3)
+        doubt = summarises(all, index, all.count - 1, false);
+    for (int count = 2; !doubt && all.length > 2 && count < index && count <= LARGEST_SUBTOTAL;
+         count++)
+        doubt = summarises(all, index, count, false);
+    return doubt;
 }
 
 /* Order numbers and dates dwarf half of the machines or, at the table's edge, exceed them all. */
@@ -64,13 +81,14 @@ const char *hg_doubt_times(hg_lines all, int index, bool called_total, bool call
         cycles &= gain == 1 || (gain < 0 && time_at(all, index, i) == 1);
         rises &= gain > 0;
     }
-    if (counts || cycles || rises)
-        return "counts up, as labels do, or the steps in a list of operations";
-    if (all.are_machines && is_like_ids(all, index))
+    if (counts)
+        return "counts up, so it may hold labels";
+    if (cycles)
+        return "counts up from 1, as the steps in a list of operations do";
+    if (rises)
+        return "may hold labels, by its name";
+    const char *doubt = doubt_as_summary(all, index, called_total);
+    if (!doubt && all.are_machines && is_like_ids(all, index))
         return "exceeds the others, like ids or dates";
-    bool is_summary = all.count + all.length > 3 && summarises(all, index, all.count - 1, false);
-    is_summary |= index > 1 && all.length > 1 && summarises(all, index, index, called_total);
-    for (int count = 2; count < HG_MIN(index, 50) && all.length > 2; count++) /* subtotals */
-        is_summary |= summarises(all, index, count, false);
-    return is_summary ? "is the sum, the mean or the maximum of others" : NULL;
+    return doubt;
 }

@@ -52,11 +52,15 @@ static bool find_size(stated_size *size) {
     return true;
 }
 
+static int entries_of(hg_lines rows) {
+    return rows.are_pairs ? 2 * rows.length : rows.length;
+}
+
 /* How many rows are unlike those that a layout needs. */
 static int count_misfits(const hg_table *table, hg_lines all) {
     int misfits = all.count;
     for (int i = 0; i <= all.count && all.rows + i < table->end; i++)
-        misfits += holds(all.rows + i, all.length << all.are_pairs) * (i < all.count ? -1 : 1);
+        misfits += holds(all.rows + i, entries_of(all)) * (i < all.count ? -1 : 1);
     return misfits;
 }
 
@@ -77,12 +81,13 @@ static hg_status read_sized(const hg_table *table, stated_size *size, hg_instanc
     HG_REFUSE_IF(is_square && !stated && !size->means_machine_rows, size->line,
                  "as the counts are equal, " HG_ROWS_IN_DOUBT);
     for (const hg_row *row = rows; row - rows < best.count; row++) {
-        const int excess = row->count - row->indent - (best.length << best.are_pairs);
+        const int entries = row->count - row->indent;
         HG_REFUSE_IF(row == table->end, row - 1, "the file ends here, after %td of the %d rows",
                      row - rows, best.count);
-        HG_REFUSE_IF(excess, row, "%s: the size in line %d needs %d entries",
-                     excess < 0 ? "a time is missing" : "too many times", size->line->line,
-                     best.length << best.are_pairs);
+        HG_REFUSE_IF(entries != entries_of(best), row,
+                     "%s: the size in line %d needs %d entries, not %d",
+                     entries < entries_of(best) ? "a time is missing" : "too many times",
+                     size->line->line, entries_of(best), entries);
         const int first = small_number(rows->cells[rows->indent]) == 1;
         for (int k = 0; best.are_pairs && k < best.length; k++)
             HG_REFUSE_IF(small_number(row->cells[row->indent + 2 * k]) != first + k, row,

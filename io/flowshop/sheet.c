@@ -1,7 +1,9 @@
 /* A table of times as a spreadsheet saves it; docs/search.md states the rule. */
 #include "io/flowshop/text.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Patterns for whole cells. */
@@ -14,6 +16,8 @@
 #define TOTAL "?(grand )@(total|totals|sum)?(:)"
 #define MORE "?([!a-z]*)" /* after a first word */
 #define WITH_UNIT "+([0-9.,:])?( )@([smhd]|sec*|min*|hr*|hour*|day*)"
+#define WITH_WORD "+([0-9.,:]) [a-z]*"
+#define SPOILT_NUMBER "@(#[a-z]*|=*|'[0-9]*)" /* an error, a formula or a quoted number */
 
 enum { NONE, SOME, SURE }; /* how much evidence */
 
@@ -21,29 +25,47 @@ static bool matches(hg_cell cell, const char *pattern) {
     return strlen(cell.text) < 24 && fnmatch(pattern, cell.text, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
+static int count_matches(hg_lines all, int line, const char *pattern) {
+    int hits = 0;
+    for (int i = 0; i < all.length; i++)
+        hits += matches(hg_at(all, line, i), pattern);
+    return hits;
+}
+
 /* SURE for a series such as M1, M2, M3 or Stage I, Stage II; SOME if most begin with `word`. */
 static int find_series(hg_lines all, int line, const char *word) {
     const int first = strpbrk(hg_at(all, line, 0).text, "123456789") != NULL;
-    const int length = HG_MIN(all.length, 1000); /* so that a huge table is refused quickly */
-    int hits[] = {[SOME] = 0, [SURE] = 0};
-    for (int i = 0; i < length; i++) {
-        char pattern[256];
+    char pattern[256];
+    all.length = HG_MIN(all.length, 1000); /* so that a huge table is refused quickly */
+    for (int i = 0; i < all.length; i++) {
         snprintf(pattern, sizeof pattern, "%s@(*([ _#.0-])%d%s|[ _]@([a-z]|+([ivx])))", word,
                  first + i, *word ? "?( [a-z]*)" : "");
-        hits[SURE] += matches(hg_at(all, line, i), pattern);
-        snprintf(pattern, sizeof pattern, "%s" MORE, word);
-        hits[SOME] += matches(hg_at(all, line, i), pattern);
+        if (!matches(hg_at(all, line, i), pattern)) {
+            snprintf(pattern, sizeof pattern, "%s" MORE, word);
+            return 2 * count_matches(all, line, pattern) > all.length ? SOME : NONE;
+        }
     }
-    return hits[SURE] == length ? SURE : 2 * hits[SOME] > length ? SOME : NONE;
+    return SURE;
 }
 
-/* A spreadsheet's errors, formulas and quoted numbers are no text. */
 static bool is_text(hg_lines all, int line) {
     bool has_text = false;
-    int i = 0;
-    for (; i < all.length && !hg_looks_numeric(hg_at(all, line, i).text); i++)
-        has_text |= !matches(hg_at(all, line, i), "?([0-9=]*|#[a-z]*|'[0-9]*)");
-    return has_text && i == all.length;
+    for (int i = 0; i < all.length; i++) {
+        const hg_cell cell = hg_at(all, line, i);
+        if (hg_looks_numeric(cell.text))
+            return false;
+        has_text |=
+            *cell.text && !isdigit((unsigned char)*cell.text) && !matches(cell, SPOILT_NUMBER);
+    }
+    return has_text;
+}
+
+/* A header such as "35 Std,20 Std" may be times in any unit, but "1 saw,2 drill" only counts. */
+static bool header_may_be_times(hg_lines columns) {
+    bool counts = true;
+    for (int i = 0; i < columns.count; i++)
+        counts &= strtol(hg_at(columns, i, -1).text, NULL, 10) == i + 1;
+    return !counts && count_matches(hg_turn(columns), -1, WITH_WORD) == columns.count;
 }
 
 static bool starts_with_labels(const hg_table *table, hg_lines columns) {
@@ -93,7 +115,8 @@ static hg_status find_times(const hg_table *table, hg_lines *columns) {
                      widest, "it has %d cells, but line %d has %d", widest->count, row->line,
                      row->count);
     while (matches(hg_at(*columns, columns->count - 1, -1), TOTAL) ||
-           (columns->length > 1 && is_text(*columns, columns->count - 1)))
+           (columns->length > 1 && is_text(*columns, columns->count - 1) &&
+            !count_matches(*columns, columns->count - 1, SPOILT_NUMBER)))
         columns->count--;
     for (; columns->count > 0 && starts_with_labels(table, *columns); columns->left++)
         columns->count--;
@@ -127,6 +150,7 @@ static hg_status find_machines(const hg_table *table, hg_lines *columns) {
 static hg_status refuse_doubts(const hg_table *table, hg_lines all) {
     const char *usual = all.are_machines ? MACHINE MORE : JOB MORE;
     const int evidence = find_series(hg_turn(all), -1, all.are_machines ? MACHINE : JOB);
+    const bool may_be_times = all.are_columns && header_may_be_times(all);
     for (int i = 0; i < all.count && evidence != SURE; i++) {
         const hg_cell name = hg_at(all, i, -1);
         const hg_cell first = hg_at(all, i, 0);
@@ -135,13 +159,16 @@ static hg_status refuse_doubts(const hg_table *table, hg_lines all) {
             all.are_machines || (i == 0 && (all.are_columns || !all.header->count));
         const char *doubt = hg_doubt_times(all, i, matches(name, "@(*total*|sum*)"),
                                            may_be_ids && matches(name, LABEL "[!a-z]*"));
-        if ((may_be_ids && matches(name, "job[!a-z0-9]*")) ||
-            (needs_name && *hg_at(all, all.count - 1, -1).text &&
-             matches(name, "?(?(*[ _])" LABEL "?(.))")))
+        if (may_be_times || (all.are_columns && matches(name, WITH_UNIT)))
+            doubt = "has a header that could be times with units";
+        else if (may_be_ids && matches(name, "job[!a-z0-9]*"))
+            doubt = "may hold labels, by its name";
+        else if (needs_name && *hg_at(all, all.count - 1, -1).text &&
+                 matches(name, "?(?(*[ _])" LABEL "?(.))"))
             doubt = "has no name, or one that labels have";
-        if (matches(name, TOTAL) || (all.are_columns && matches(name, WITH_UNIT)) ||
-            (evidence && !table->request.rows && !matches(name, usual)))
-            doubt = "is named like a total or a time, or unlike the others";
+        else if (matches(name, TOTAL) ||
+                 (evidence && !table->request.rows && !matches(name, usual)))
+            doubt = "is named unlike the others";
         HG_REFUSE_IF(doubt, first.row,
                      "%s %d %s. Remove it, or name the times with flowshop.cells, as in B2:D5, "
                      "and set flowshop.rows",
