@@ -64,21 +64,30 @@ static int count_misfits(const hg_table *table, hg_lines all) {
     return misfits;
 }
 
-/* Reads the times in the layout whose shape fits best, and moves `size->line` past them. */
+/* The layout whose shape fits best, among those that flowshop.rows allows. */
+static hg_lines choose_layout(const hg_table *table, const stated_size *size, const hg_row *rows) {
+    const hg_lines machines = {table->end,     rows,       -1,
+                               size->machines, size->jobs, .are_machines = true};
+    const hg_lines jobs = {table->end, rows, -1, size->jobs, size->machines, .are_pairs = false};
+    const hg_lines pairs = {table->end, rows, -1, size->jobs, size->machines, .are_pairs = true};
+    if (table->request.rows == HG_ROWS_ARE_MACHINES)
+        return machines;
+    const bool takes_jobs = table->request.rows == HG_ROWS_ARE_JOBS ||
+                            count_misfits(table, jobs) < count_misfits(table, machines);
+    const hg_lines plain = takes_jobs ? jobs : machines;
+    return count_misfits(table, pairs) < count_misfits(table, plain) ? pairs : plain;
+}
+
+/* Reads one instance, and moves `size->line` past them. */
 static hg_status read_sized(const hg_table *table, stated_size *size, hg_instance *shop) {
-    const hg_instance_rows stated = table->request.rows;
     const hg_row *rows = size->line + 1;
     HG_REFUSE_IF(size->jobs < 1 || size->machines < 1, size->line,
                  "the counts of jobs and machines must be whole numbers from 1 to 999999");
     while (rows < table->end && rows->numbers == 0)
         rows++;
-    hg_lines best = {table->end, rows, -1, size->machines, size->jobs, .are_machines = true};
-    hg_lines jobs = {table->end, rows, -1, size->jobs, size->machines, .are_machines = false};
-    for (int i = 0; stated != HG_ROWS_ARE_MACHINES && i < 2; i++, jobs.are_pairs = true)
-        if ((stated && i == 0) || count_misfits(table, jobs) < count_misfits(table, best))
-            best = jobs;
+    const hg_lines best = choose_layout(table, size, rows);
     const bool is_square = best.are_machines && best.count == best.length;
-    HG_REFUSE_IF(is_square && !stated && !size->means_machine_rows, size->line,
+    HG_REFUSE_IF(is_square && !table->request.rows && !size->means_machine_rows, size->line,
                  "as the counts are equal, " HG_ROWS_IN_DOUBT);
     for (const hg_row *row = rows; row - rows < best.count; row++) {
         const int entries = row->count - row->indent;
@@ -117,7 +126,7 @@ static hg_status rule_out_table(const hg_table *table, stated_size size, bool *i
 
 hg_status hg_instance_read(hg_pool *pool, const char *path, hg_instance_request request,
                            hg_instance *instance) {
-    hg_table *table = &(hg_table){pool->context, pool, path, request, .margin = INT32_MAX / 2};
+    hg_table *table = &(hg_table){pool->context, pool, path, .request = request};
     HG_TRY(hg_table_read(table));
     stated_size size = {.line = table->rows};
     bool is_sized = !request.cells && find_size(&size);

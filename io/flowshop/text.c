@@ -117,8 +117,14 @@ hg_status hg_table_read(hg_table *table) {
     char **cells = NULL;
     HG_TRY(hg_read_text(table->pool, table->path, MAX_MEBIBYTES, &text));
     const char separator = table->separator = find_separator(text);
-    HG_TRY(HG_ALLOCATE(table->pool, HG_HOST, table->rows, strlen(text) / 2 + 5));
-    HG_TRY(HG_ALLOCATE(table->pool, HG_HOST, cells, strlen(text) + 1));
+    size_t lines = 1;
+    size_t gaps = 0;
+    for (const char *c = text; *c; c++) {
+        lines += *c == '\r' || *c == '\n';
+        gaps += *c == separator || *c == '\t';
+    }
+    HG_TRY(HG_ALLOCATE(table->pool, HG_HOST, table->rows, 1 + lines + 3)); /* with the empty ones */
+    HG_TRY(HG_ALLOCATE(table->pool, HG_HOST, cells, lines + gaps));
     table->end = ++table->rows;
     for (int line = 1, number = 1; *text; number++) {
         const char *start = text + strspn(text, " \t");
@@ -133,9 +139,11 @@ hg_status hg_table_read(hg_table *table) {
             row.numbers += hg_looks_numeric(cells[column]);
         }
         cells += row.count;
-        table->margin = row.count > 0 ? HG_MIN(table->margin, row.indent) : table->margin;
-        if (row.count > 0)
-            *table->end++ = row;
+        if (row.count == 0)
+            continue;
+        if (table->end == table->rows || row.indent < table->margin)
+            table->margin = row.indent;
+        *table->end++ = row;
     }
     return HG_OK;
 }

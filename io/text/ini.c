@@ -35,8 +35,9 @@ hg_status hg_read_text(hg_pool *pool, const char *path, int max_mebibytes, char 
 
 char *hg_trim(char *text) {
     text += strspn(text, BLANKS);
-    for (size_t length = strlen(text); length > 0 && strchr(BLANKS, text[length - 1]); length--)
-        text[length - 1] = '\0';
+    size_t length = strlen(text);
+    while (length > 0 && strchr(BLANKS, text[length - 1]))
+        text[--length] = '\0';
     return text;
 }
 
@@ -49,6 +50,10 @@ static void make_spaces_plain(char *text, size_t length) {
         if (i >= length && !strchr(BLANKS, text[i]))
             return;
     }
+}
+
+static bool is_blank_or_comment(const char *text) {
+    return strchr("#;", text[strspn(text, BLANKS)]) != NULL;
 }
 
 typedef struct {
@@ -80,8 +85,7 @@ static void visit_line(char *line, int number, char section[64], const hg_ini_vi
         snprintf(section, sizeof meaning.section, "%s", hg_trim(meaning.section));
         visitor->heading(visitor->user, number, section);
     }
-    const char *rest = *meaning.section ? strchr(line, ']') + 1 : line;
-    if (!strchr("#;", rest[strspn(rest, BLANKS)])) /* neither blank nor a comment */
+    if (!is_blank_or_comment(*meaning.section ? strchr(line, ']') + 1 : line))
         visitor->malformed(visitor->user, number, line);
 }
 
@@ -98,10 +102,12 @@ void hg_ini_parse(char *text, const hg_ini_visitor *visitor) {
 }
 
 static bool starts_comment(const char *mark, bool is_path) {
+    if (strchr(BLANKS, mark[-1]))
+        return true;
+    if (is_path)
+        return strchr(BLANKS, mark[1]) != NULL;
     const char *next = mark + 1 + strspn(mark + 1, " \t+-.");
-    const bool is_data =
-        is_path ? !strchr(BLANKS, mark[1]) : *mark == ';' && isdigit((unsigned char)*next);
-    return strchr(BLANKS, mark[-1]) || !is_data;
+    return *mark == '#' || !isdigit((unsigned char)*next);
 }
 
 char *hg_closing_quote(char *text) {
@@ -117,11 +123,11 @@ void hg_ini_cut_comment(char *value, bool is_path) {
     make_spaces_plain(value, is_path ? 0 : strlen(value));
     char *start = value + strspn(value, BLANKS);
     char *closing = hg_closing_quote(start);
-    char *mark = closing ? closing : start;
-    while (*(mark += strcspn(mark, "#;")) && mark > start && !closing &&
-           !starts_comment(mark, is_path))
-        mark++;
-    *mark = '\0';
+    for (char *c = closing ? closing : start; *c; c++)
+        if ((*c == '#' || *c == ';') && (c == start || closing || starts_comment(c, is_path))) {
+            *c = '\0';
+            return;
+        }
 }
 
 char *hg_ini_unquote(char *value) {
