@@ -9,11 +9,15 @@
 
 /* More iterations than this for a digit mean a rough field or a very light quark. */
 static const double ROUGH_PACE = 4.5;
+/* After a round, more than this may be due to a lone mode. */
+static const double SUSPECT_PACE = 8;
 /* 16 bits no longer do once the true residual is many times the estimate, and has hardly fallen.
  * A drift alone is rounding noise, which the next iteration smooths away. */
 static const double MOST_DRIFT = 10, LEAST_GAIN = 10;
 /* Narrower batches leave no room for a long GCR on the vectors. */
 enum { WIDE_BATCH = 8, PATIENCE = 30 };
+/* The twisted cycle lets a deflated mode creep back after about this many iterations. */
+enum { DEFLATED_RESTART = 6 };
 
 static void release_cycle(hg_multigrid *m) {
     m->is_set_up = m->has_kept_correction = false;
@@ -29,16 +33,21 @@ static hg_status create_cycle(hg_multigrid *m) {
     HG_TRY(hg_cycle_create(&m->pool, &m->hierarchy, 0, scratch, true, &m->cycle));
     const hg_preconditioner cycle = hg_cycle_preconditioner(&m->cycle);
     HG_TRY(hg_gcr_create(&m->pool, &m->solver->action->base, &m->solver->blas,
-                         hg_field_within(idle, plan->outer_precision, 0), &cycle, plan->restart,
-                         &m->gcr));
+                         hg_field_within(idle, plan->outer_precision, 0), &cycle,
+                         m->lone_mode.is_found ? DEFLATED_RESTART : plan->restart, &m->gcr));
     m->is_set_up = true;
     return HG_OK;
 }
 
 static hg_status take_rounds(hg_multigrid *m, int rounds) {
+    const bool renews_lone_mode = rounds > 0 && m->lone_mode.is_found; /* from better vectors */
     m->hierarchy.may_stop = false;
+    if (renews_lone_mode)
+        hg_lone_mode_release(&m->lone_mode);
     for (int round = 0; round < rounds; round++)
         HG_TRY(hg_set_up(&m->hierarchy, HG_BY_INVERSION));
+    if (renews_lone_mode)
+        HG_TRY(hg_start_deflating(m));
     HG_TIMED(m->pool.context, "allocate", create_cycle(m));
     return HG_OK;
 }
@@ -95,6 +104,8 @@ static hg_status move_vectors(hg_pool *pool, hg_multigrid *m, const hg_multigrid
 static hg_status replace_levels(hg_multigrid *m, const hg_multigrid_plan *plan,
                                 bool keeps_vectors) {
     release_cycle(m);
+    m->deflation_failed |= m->lone_mode.is_found;
+    hg_lone_mode_release(&m->lone_mode);
     if (!keeps_vectors) {
         hg_hierarchy_destroy(&m->hierarchy);
         return set_up(m, plan, NULL);
@@ -142,8 +153,26 @@ static hg_status leave_16_bits(hg_multigrid *m) {
     return HG_OK;
 }
 
+static hg_status try_deflation(hg_multigrid *m) {
+    hg_context *context = m->pool.context;
+    const int depth = hg_timer_depth(context);
+    release_cycle(m);
+    HG_TRY(hg_timer_start(context, "/setup"));
+    HG_TRY(close_timers(m, depth, hg_start_deflating(m)));
+    if (m->lone_mode.is_found) {
+        m->improvement.has_backfired = false;
+        HG_TRY(take_rounds(m, 0));
+    }
+    return hg_timer_stop(context);
+}
+
 static hg_status improve(hg_multigrid *m, hg_due_rounds due) {
     hg_context *context = m->pool.context;
+    if (m->improvement.rounds > due.rounds && due.pace > SUSPECT_PACE && hg_may_deflate(m)) {
+        HG_TRY(try_deflation(m));
+        if (m->lone_mode.is_found)
+            return HG_OK;
+    }
     if (m->improvement.has_backfired && is_in_16_bits(m)) {
         hg_log(context,
                "multigrid takes %.1f iterations for each digit in 16 bits; going on in single "
@@ -154,6 +183,10 @@ static hg_status improve(hg_multigrid *m, hg_due_rounds due) {
     hg_log(context, "multigrid takes %.1f iterations for each digit; improving its setup",
            due.pace);
     release_cycle(m);
+    if (m->improvement.has_backfired && m->lone_mode.is_found) { /* so it was not alone */
+        m->deflation_failed = true;
+        HG_TRY(hg_stop_deflating(m));
+    }
     for (int round = 0; due.pace > ROUGH_PACE && round < due.rounds; round++)
         hg_harden_plan(&m->hierarchy.plan, !m->solver->options.recovers_by_cg);
     for (int index = 1; !m->hierarchy.plan.narrows_links && index < HG_MAX_LEVELS; index++)
@@ -170,7 +203,8 @@ static hg_status count_improvements(hg_multigrid *m) {
         HG_TRY(improve(m, due));
         HG_TRY(leave_16_bits(m));
     }
-    return improve(m, due);
+    HG_TRY(improve(m, due));
+    return hg_may_deflate(m) ? try_deflation(m) : HG_OK;
 }
 
 static bool has_drifted(const hg_multigrid *m, const hg_progress *progress) {
@@ -250,6 +284,7 @@ static hg_status recover(hg_method *self, bool broke_down) {
 static hg_status change_levels(hg_multigrid *m, const hg_operator_change *change) {
     hg_hierarchy *h = &m->hierarchy;
     release_cycle(m);
+    HG_TRY(hg_stop_deflating(m));
     m->solves_of_quark = 0;
     h->level[0].op = &m->solver->action->base;
     if (change->is_shift) {
@@ -257,9 +292,12 @@ static hg_status change_levels(hg_multigrid *m, const hg_operator_change *change
     } else {
         h->twisted_mass = hg_action_twisted_mass(&m->solver->action->parameters);
         m->improvement = hg_improvement_start(m->solver->options.columns);
+        m->had_lone_mode = m->deflation_failed = false;
         HG_TRY(hg_probe_level(h, 0));
         HG_TRY(hg_set_up(h, HG_BY_RELAXATION));
     }
+    if (m->had_lone_mode && hg_may_deflate(m))
+        HG_TRY(hg_start_deflating(m));
     return create_cycle(m);
 }
 
@@ -273,6 +311,7 @@ static hg_status follow(hg_method *self, const hg_operator_change *change) {
 static void destroy(hg_method *self) {
     hg_multigrid *m = (hg_multigrid *)self;
     release_cycle(m);
+    hg_lone_mode_release(&m->lone_mode);
     hg_hierarchy_destroy(&m->hierarchy);
     hg_pool_release(&m->own);
 }

@@ -1,11 +1,12 @@
-/* Multigrid as a method; private to multigrid.c, which keeps its setup fit for the work, and
- * outer.c, which iterates. Every call is collective. */
+/* Multigrid as a method; private to multigrid.c, which keeps its setup fit for the work, outer.c,
+ * which iterates, and deflation.c. Calls are collective unless they say otherwise. */
 #ifndef HG_MULTIGRID_MULTIGRID_H
 #define HG_MULTIGRID_MULTIGRID_H
 
 #include "multigrid/cycle/cycle.h"
 #include "multigrid/method.h"
 #include "multigrid/setup/improvement.h"
+#include "multigrid/setup/lone_mode.h"
 
 typedef struct {
     hg_method base;
@@ -16,6 +17,9 @@ typedef struct {
     bool is_hopeless; /* the quark lies so far past the critical mass that CG is quicker */
     bool is_set_up;   /* not after a setup that failed */
     hg_improvement improvement;
+    hg_lone_mode lone_mode;
+    /* On these links: some quark had a lone mode; deflating it did not end the stall. */
+    bool had_lone_mode, deflation_failed;
     int solves, solves_of_quark; /* that have begun: in all, and since the action last changed */
 
     hg_pool pool; /* for the cycle and GCR, which give way while the setup changes */
@@ -35,5 +39,13 @@ typedef struct {
 
 /* Reduces the residual for as long as its own can be trusted, or until rounds are due. */
 hg_status hg_multigrid_iterate(hg_multigrid *m, hg_progress *progress, hg_due_rounds *due);
+
+/* Not collective. Whether a search for a lone mode has the memory, and may still help. */
+bool hg_may_deflate(const hg_multigrid *m);
+
+/* These need the cycle to be released. The first has worked if `lone_mode` is found. The second
+ * accepts a method that does not deflate. */
+hg_status hg_start_deflating(hg_multigrid *m);
+hg_status hg_stop_deflating(hg_multigrid *m);
 
 #endif

@@ -123,6 +123,9 @@ static hg_status start_gcr(iteration *it, hg_field residual) {
     }
     m->gcr.steps = 0;
     HG_TRY(hg_scale(&m->solver->blas, hg_gcr_residual(&m->gcr), false, factors, residual));
+    if (m->lone_mode.is_found)
+        HG_TRY(hg_deflate(&m->lone_mode, &m->solver->blas, progress->x, hg_gcr_residual(&m->gcr),
+                          it->scales, m->solver->residual));
     const bool continues = m->has_kept_correction && progress->total > 0 && !progress->is_masked;
     m->has_kept_correction = false;
     return continues ? hg_gcr_step_along_kept(&m->gcr) : HG_OK;

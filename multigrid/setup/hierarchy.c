@@ -102,8 +102,9 @@ hg_status hg_coarsen(hg_hierarchy *h, int index, hg_field vectors) {
     const hg_status status = multiply_basis(&pool, h, index, vectors);
     hg_pool_release(&pool);
     HG_TRY(status);
+    const double extra = index == 0 ? h->extra_twist : 0; /* lower levels inherit it */
     HG_TIMED(pool.context, "invert",
-             update_level(h, index + 1, (hg_complex[2]){{0}}, h->twisted_mass));
+             update_level(h, index + 1, (hg_complex[2]){{0, extra}, {0, -extra}}, h->twisted_mass));
     return HG_OK;
 }
 
@@ -118,6 +119,14 @@ hg_status hg_hierarchy_shift(hg_hierarchy *h, const hg_complex shift[2]) {
         HG_TRY(update_level(h, index, shift, shift[0].im));
     for (int index = 0; index < h->plan.levels - 1; index++)
         HG_TRY(hg_probe_level(h, index));
+    return HG_OK;
+}
+
+hg_status hg_hierarchy_twist(hg_hierarchy *h, double extra_twist) {
+    const double change = extra_twist - h->extra_twist;
+    h->extra_twist = extra_twist;
+    for (int index = 1; change != 0 && index < h->plan.levels; index++)
+        HG_TRY(update_level(h, index, (hg_complex[2]){{0, change}, {0, -change}}, 0));
     return HG_OK;
 }
 

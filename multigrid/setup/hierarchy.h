@@ -30,6 +30,7 @@ typedef struct {
     hg_blas *blas;
     uint64_t seed;
     double twisted_mass; /* of the fine operator */
+    double extra_twist;  /* that the coarse levels have beyond it */
     bool may_stop;       /* the setup may end with HG_STOPPED, after which it is of no use */
     bool has_vectors;    /* on the fine level; a setup that fails may leave the ones before */
     hg_level level[HG_MAX_LEVELS];
@@ -52,6 +53,9 @@ hg_status hg_recall_vectors(const hg_level *level, hg_field vectors);
 
 /* Follows a shift of the fine operator's diagonal, keeping the bases. */
 hg_status hg_hierarchy_shift(hg_hierarchy *hierarchy, const hg_complex shift[2]);
+
+/* Sets `extra_twist`, which later setups keep. It bounds what the cycle magnifies any mode by. */
+hg_status hg_hierarchy_twist(hg_hierarchy *hierarchy, double extra_twist);
 
 /* Brings a level's `spectrum` up to date with its operator. */
 hg_status hg_probe_level(hg_hierarchy *hierarchy, int index);
