@@ -27,14 +27,12 @@ static void release_cycle(hg_multigrid *m) {
 
 static hg_status create_cycle(hg_multigrid *m) {
     const hg_multigrid_plan *plan = &m->hierarchy.plan;
-    const hg_field idle = m->solver->residual;
-    const hg_field scratch[2] = {hg_field_within(idle, plan->precision, 0),
-                                 hg_field_within(idle, plan->precision, 1)};
-    HG_TRY(hg_cycle_create(&m->pool, &m->hierarchy, 0, scratch, true, &m->cycle));
-    const hg_preconditioner cycle = hg_cycle_preconditioner(&m->cycle);
-    HG_TRY(hg_gcr_create(&m->pool, &m->solver->action->base, &m->solver->blas,
-                         hg_field_within(idle, plan->outer_precision, 0), &cycle,
-                         m->lone_mode.is_found ? DEFLATED_RESTART : plan->restart, &m->gcr));
+    const hg_cycle_request request = {.room = m->solver->residual,
+                                      .precision = plan->outer_precision,
+                                      .steps =
+                                          m->lone_mode.is_found ? DEFLATED_RESTART : plan->restart,
+                                      .uses_graphs = true};
+    HG_TRY(hg_cycle_create(&m->pool, &m->hierarchy, request, &m->cycle));
     m->is_set_up = true;
     return HG_OK;
 }

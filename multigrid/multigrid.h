@@ -22,9 +22,8 @@ typedef struct {
     bool had_lone_mode, deflation_failed;
     int solves, solves_of_quark; /* that have begun: in all, and since the action last changed */
 
-    hg_pool pool; /* for the cycle and GCR, which give way while the setup changes */
+    hg_pool pool; /* for the cycle, which gives way while the setup changes */
     hg_cycle cycle;
-    hg_gcr gcr;
     bool has_kept_correction;
     double last_gain; /* the digits of the last step; infinite before the first of a solve */
     /* Norms of the residual before the last call, and as that call left it. */

@@ -62,7 +62,7 @@ static bool expects_more_steps(const iteration *it) {
 
 static bool wants_step(const iteration *it, int running) {
     const hg_multigrid *m = it->m;
-    return !it->is_done && m->gcr.steps < m->gcr.capacity &&
+    return !it->is_done && m->cycle.gcr.steps < m->cycle.gcr.capacity &&
            (running == 0 || (running == 1 && m->cycle.can_run_ahead && expects_more_steps(it)));
 }
 
@@ -74,7 +74,7 @@ static hg_status fill_gcr(iteration *it) {
     for (int running = 0; running > 0 || wants_step(it, 0); running--) {
         double norms2[2 * HG_MAX_WIDTH];
         for (; wants_step(it, running); running++)
-            HG_TRY(hg_cycle_queue_step(&m->cycle, &m->gcr));
+            HG_TRY(hg_cycle_queue_step(&m->cycle));
         HG_TRY(hg_cycle_await_step(&m->cycle, norms2));
         const bool is_extra = it->is_done;
         const double digits_before = hg_digits_to_go(progress);
@@ -91,12 +91,12 @@ static hg_status fill_gcr(iteration *it) {
             watch_pace(it, m->last_gain);
     }
     it->is_done |=
-        slowest2 > POOR_REDUCTION * POOR_REDUCTION || m->gcr.scratch.precision == HG_HALF;
+        slowest2 > POOR_REDUCTION * POOR_REDUCTION || m->cycle.gcr.scratch.precision == HG_HALF;
     return HG_OK;
 }
 
 static hg_status add_correction(const iteration *it) {
-    const hg_gcr *gcr = &it->m->gcr;
+    const hg_gcr *gcr = &it->m->cycle.gcr;
     hg_context *context = it->m->pool.context;
     hg_complex factors[HG_GCR_MAX_STEPS * HG_MAX_WIDTH];
     if (hg_only_counts(context))
@@ -121,20 +121,20 @@ static hg_status start_gcr(iteration *it, hg_field residual) {
         factors[c] = scale > 0 ? scale / it->scales[c] : 0;
         it->scales[c] = scale;
     }
-    m->gcr.steps = 0;
-    HG_TRY(hg_scale(&m->solver->blas, hg_gcr_residual(&m->gcr), false, factors, residual));
+    m->cycle.gcr.steps = 0;
+    HG_TRY(hg_scale(&m->solver->blas, hg_gcr_residual(&m->cycle.gcr), false, factors, residual));
     if (m->lone_mode.is_found)
-        HG_TRY(hg_deflate(&m->lone_mode, &m->solver->blas, progress->x, hg_gcr_residual(&m->gcr),
-                          it->scales, m->solver->residual));
+        HG_TRY(hg_deflate(&m->lone_mode, &m->solver->blas, progress->x,
+                          hg_gcr_residual(&m->cycle.gcr), it->scales, m->solver->residual));
     const bool continues = m->has_kept_correction && progress->total > 0 && !progress->is_masked;
     m->has_kept_correction = false;
-    return continues ? hg_gcr_step_along_kept(&m->gcr) : HG_OK;
+    return continues ? hg_gcr_step_along_kept(&m->cycle.gcr) : HG_OK;
 }
 
 hg_status hg_multigrid_iterate(hg_multigrid *m, hg_progress *progress, hg_due_rounds *due) {
     const bool keeps = m->hierarchy.plan.keeps_correction;
     const double trusted =
-        m->gcr.scratch.precision == HG_HALF ? TRUSTED_IN_HALF : HG_TRUSTED_REDUCTION;
+        m->cycle.gcr.scratch.precision == HG_HALF ? TRUSTED_IN_HALF : HG_TRUSTED_REDUCTION;
     if (progress->total == 0 || progress->is_masked)
         m->last_gain = INFINITY;
     iteration it = {.m = m, .progress = progress, .due = due};
@@ -144,14 +144,15 @@ hg_status hg_multigrid_iterate(hg_multigrid *m, hg_progress *progress, hg_due_ro
         it.scales[c] = 1;
         it.floors2[c] = floor2 < 4 * progress->goals2[c] ? 0 : floor2;
     }
-    for (hg_field residual = progress->residual; !it.is_done; residual = hg_gcr_residual(&m->gcr)) {
+    for (hg_field residual = progress->residual; !it.is_done;
+         residual = hg_gcr_residual(&m->cycle.gcr)) {
         HG_TRY(start_gcr(&it, residual));
         HG_TRY(fill_gcr(&it));
         if (!progress->finite)
             break;
         HG_TRY(add_correction(&it));
         if (keeps || !it.is_done)
-            HG_TRY(hg_gcr_restart(&m->gcr, keeps));
+            HG_TRY(hg_gcr_restart(&m->cycle.gcr, keeps));
         m->has_kept_correction = keeps;
     }
     memcpy(m->estimates2, progress->norms2, sizeof m->estimates2);

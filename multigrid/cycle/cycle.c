@@ -207,26 +207,34 @@ static hg_status fix_steps(hg_cycle *cycle, bool uses_graphs) {
     return hg_field_create(cycle->pool, top, &cycle->output);
 }
 
-hg_status hg_cycle_create(hg_pool *pool, hg_hierarchy *hierarchy, int first,
-                          const hg_field scratch[2], bool uses_graphs, hg_cycle *cycle) {
+hg_status hg_cycle_create(hg_pool *pool, hg_hierarchy *hierarchy, hg_cycle_request request,
+                          hg_cycle *cycle) {
     const hg_multigrid_plan *plan = &hierarchy->plan;
-    const int width = scratch[0].width;
+    const hg_field room = request.room;
+    const int first = request.first;
+    const int width = room.width;
     *cycle = (hg_cycle){.pool = pool, .plan = plan, .first = first, .graph_level = HG_MAX_LEVELS};
-    HG_TRY(hg_agree(scratch[0].geometry->comm,
+    HG_TRY(hg_agree(room.geometry->comm,
                     HG_ALLOCATE(pool, HG_DEVICE, cycle->norms2, 2 * width * HG_MAX_LEVELS)));
     for (int index = first; index < plan->levels; index++) {
         hg_cycle_level *c = &cycle->level[index];
         *c = (hg_cycle_level){.cycle = cycle,
                               .level = &hierarchy->level[index],
                               .index = index,
-                              .scratch = scratch[0],
-                              .start = scratch[1]};
+                              .scratch = hg_field_within(room, plan->precision, 0),
+                              .start = hg_field_within(room, plan->precision, 1)};
         if (index > first)
             HG_TRY(create_coarse_fields(c, hierarchy->blas, width));
         if (index < plan->levels - 1)
             HG_TRY(create_smoother(c, hierarchy->blas));
     }
-    return fix_steps(cycle, uses_graphs);
+    HG_TRY(fix_steps(cycle, request.uses_graphs));
+    const hg_preconditioner preconditioner = preconditioner_of(&cycle->level[first]);
+    HG_TRY(hg_gcr_create(pool, hierarchy->level[first].op, hierarchy->blas,
+                         hg_field_within(room, request.precision, 0), &preconditioner,
+                         request.steps, &cycle->gcr));
+    cycle->gcr.scalars.norms2 = cycle->norms2;
+    return HG_OK;
 }
 
 void hg_cycle_destroy(hg_cycle *cycle) {
@@ -240,10 +248,6 @@ void hg_cycle_destroy(hg_cycle *cycle) {
             hg_event_destroy(cycle->pool->context, cycle->steps[i].copied);
         cycle->steps[i].copied = NULL;
     }
-}
-
-hg_preconditioner hg_cycle_preconditioner(hg_cycle *cycle) {
-    return preconditioner_of(&cycle->level[cycle->first]);
 }
 
 static void adapt_steps(hg_cycle_level *c, int taken, const double *norms2) {
@@ -261,13 +265,12 @@ static void adapt_steps(hg_cycle_level *c, int taken, const double *norms2) {
     }
 }
 
-hg_status hg_cycle_queue_step(hg_cycle *cycle, hg_gcr *gcr) {
+hg_status hg_cycle_queue_step(hg_cycle *cycle) {
     hg_context *context = cycle->pool->context;
     hg_queued_step *step = &cycle->steps[cycle->queued++ % 2];
     for (int index = 0; index < HG_MAX_LEVELS; index++)
         step->fixed_steps[index] = cycle->level[index].fixed_steps;
-    gcr->scalars.norms2 = cycle->norms2;
-    HG_TRY(hg_gcr_step(gcr));
+    HG_TRY(hg_gcr_step(&cycle->gcr));
     if (cycle->can_run_ahead) {
         HG_TRY(hg_copy_on(context, context->device.stream, step->norms2, cycle->norms2,
                           sizeof *step->norms2 * HG_MAX_LEVELS * norms_per_level(cycle)));
@@ -298,7 +301,7 @@ hg_status hg_cycle_await_step(hg_cycle *cycle, double *norms2) {
     return HG_OK;
 }
 
-hg_status hg_cycle_step(hg_cycle *cycle, hg_gcr *gcr, double *norms2) {
-    HG_TRY(hg_cycle_queue_step(cycle, gcr));
+hg_status hg_cycle_step(hg_cycle *cycle, double *norms2) {
+    HG_TRY(hg_cycle_queue_step(cycle));
     return hg_cycle_await_step(cycle, norms2);
 }

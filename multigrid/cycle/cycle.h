@@ -23,7 +23,7 @@ typedef struct {
     hg_field scratch, start;
     hg_smoother *smoother;
 
-    /* Below the first level only. */
+    /* Below the first level only, whose solver is the cycle's `gcr`. */
     hg_field source[2], solution[2];
     void *gather_room;
     hg_gcr solver;
@@ -42,6 +42,7 @@ typedef struct hg_cycle {
     hg_pool *pool;
     const hg_multigrid_plan *plan;
     int first;
+    hg_gcr gcr; /* on the first level's reduced system, with the cycle as its preconditioner */
     hg_cycle_level level[HG_MAX_LEVELS];
     double *norms2; /* device: those of each level's GCR, side by side */
     bool has_run;
@@ -63,26 +64,30 @@ double hg_working_norm(hg_field field);
  * working norm. This one takes a typical number to the least normal one. Not collective. */
 double hg_low_working_norm(hg_field field);
 
-/* A cycle for level `first`. `scratch` is two of its fields in the plan's precision, which others
- * may use between applications. Graphs pay where there are many applications. The cycle and `pool`
- * must not move, and the hierarchy must not change while the cycle lives. */
-hg_status hg_cycle_create(hg_pool *pool, hg_hierarchy *hierarchy, int first,
-                          const hg_field scratch[2], bool uses_graphs, hg_cycle *cycle);
+typedef struct {
+    int first; /* level */
+    /* Of that level, in a higher precision than the plan's. Others may use it between steps. */
+    hg_field room;
+    hg_precision precision; /* of GCR's residual: the plan's, or up to that of `room` */
+    int steps;              /* GCR's capacity */
+    bool uses_graphs;       /* they pay where there are many steps */
+} hg_cycle_request;
+
+/* The cycle and `pool` must not move, and the hierarchy must not change while the cycle lives. */
+hg_status hg_cycle_create(hg_pool *pool, hg_hierarchy *hierarchy, hg_cycle_request request,
+                          hg_cycle *cycle);
 
 /* Frees what the pool does not own. Accepts a zeroed cycle. */
 void hg_cycle_destroy(hg_cycle *cycle);
 
-/* For the first level's reduced system. It must be given the same input field each time. */
-hg_preconditioner hg_cycle_preconditioner(hg_cycle *cycle);
-
-/* One step of a GCR that has this preconditioner, and the only wait for the device that it needs.
- * Gives the norms of hg_gcr_norms2, and adapts the coarse levels' steps. */
-hg_status hg_cycle_step(hg_cycle *cycle, hg_gcr *gcr, double *norms2);
+/* One step of `gcr`, and the only wait for the device that it needs. Gives the norms of
+ * hg_gcr_norms2, and adapts the coarse levels' steps. */
+hg_status hg_cycle_step(hg_cycle *cycle, double *norms2);
 
 /* Its two halves. Where `can_run_ahead` holds, a second step may be queued before the first is
  * awaited, so that the GPU never waits for the host. Steps are awaited in order, and before any
  * other cycle of the context takes one. */
-hg_status hg_cycle_queue_step(hg_cycle *cycle, hg_gcr *gcr);
+hg_status hg_cycle_queue_step(hg_cycle *cycle);
 hg_status hg_cycle_await_step(hg_cycle *cycle, double *norms2);
 
 #endif

@@ -23,7 +23,6 @@ typedef struct {
     const hg_action *action;
     hg_field right, image, left, scratch; /* one column each, in double precision */
     hg_cycle cycle;
-    hg_gcr gcr;
     hg_complex product;
     double eigenvalue; /* the size of the Rayleigh quotient */
     double cosine;     /* of the angle between `left` and `image` */
@@ -67,27 +66,18 @@ static hg_status measure(search *s) {
     return HG_OK;
 }
 
-static hg_status create_cycle(search *s) {
-    hg_hierarchy *h = s->hierarchy;
-    const hg_field scratch[2] = {hg_field_within(s->scratch, h->plan.precision, 0),
-                                 hg_field_within(s->scratch, h->plan.precision, 1)};
-    HG_TRY(hg_cycle_create(&s->pool, h, 0, scratch, false, &s->cycle));
-    const hg_preconditioner cycle = hg_cycle_preconditioner(&s->cycle);
-    return hg_gcr_create(&s->pool, h->level[0].op, h->blas,
-                         hg_field_within(s->scratch, HG_SINGLE, 0), &cycle, STEPS, &s->gcr);
-}
-
 /* A few iterations on S v = 0 remove all but what the twisted cycle leaves alone. */
 static hg_status relax(search *s) {
     hg_blas *blas = s->hierarchy->blas;
+    hg_gcr *gcr = &s->cycle.gcr;
     double norms2[2 * HG_MAX_WIDTH];
     double scales[HG_MAX_WIDTH] = {0};
     HG_TRY(hg_norms2(blas, s->image, norms2));
     scales[0] = hg_low_working_norm(s->image) / sqrt(norms2[0]);
-    HG_TRY(hg_scale(blas, hg_gcr_residual(&s->gcr), false, scales, s->image));
-    for (s->gcr.steps = 0; s->gcr.steps < STEPS;)
-        HG_TRY(hg_cycle_step(&s->cycle, &s->gcr, norms2));
-    HG_TRY(hg_gcr_solution(&s->gcr, s->image, false));
+    HG_TRY(hg_scale(blas, hg_gcr_residual(gcr), false, scales, s->image));
+    for (gcr->steps = 0; gcr->steps < STEPS;)
+        HG_TRY(hg_cycle_step(&s->cycle, norms2));
+    HG_TRY(hg_gcr_solution(gcr, s->image, false));
     scales[0] = -1 / scales[0];
     HG_TRY(hg_scale(blas, s->right, true, scales, s->image));
     return measure(s);
@@ -128,7 +118,8 @@ static hg_status find(search *s, hg_field shape, hg_lone_mode *mode) {
     if (!is_below(s, LARGEST_ESTIMATE))
         return HG_OK;
     HG_TRY(hg_hierarchy_twist(h, copysign(TWIST, h->twisted_mass)));
-    HG_TRY(create_cycle(s));
+    const hg_cycle_request request = {.room = s->scratch, .precision = HG_SINGLE, .steps = STEPS};
+    HG_TRY(hg_cycle_create(&s->pool, h, request, &s->cycle));
     for (int pass = 0; pass < MOST_PASSES; pass++) {
         const double before = s->eigenvalue;
         HG_TRY(relax(s));

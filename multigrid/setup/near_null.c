@@ -123,8 +123,8 @@ hg_status hg_relax_vectors(hg_hierarchy *h, int index, hg_field vectors, int ste
 }
 
 /* GCR takes a few columns at a time, and so needs no more memory than the solves do. */
-static hg_status invert_columns(hg_cycle *cycle, hg_gcr *gcr, hg_field out, hg_field in,
-                                int count) {
+static hg_status invert_columns(hg_cycle *cycle, hg_field out, hg_field in, int count) {
+    hg_gcr *gcr = &cycle->gcr;
     const int width = HG_MIN(count, cycle->plan->inversion_columns);
     /* One step is enough to count the memory, since later ones allocate nothing. */
     const bool only_counts = hg_only_counts(in.geometry->context);
@@ -134,7 +134,7 @@ static hg_status invert_columns(hg_cycle *cycle, hg_gcr *gcr, hg_field out, hg_f
         HG_TRY(hg_field_zero(hg_gcr_residual(gcr)));
         HG_TRY(hg_field_copy_columns(hg_gcr_residual(gcr), 0, in, first, width));
         for (gcr->steps = 0; gcr->steps < (only_counts ? 1 : gcr->capacity);)
-            HG_TRY(hg_cycle_step(cycle, gcr, norms2));
+            HG_TRY(hg_cycle_step(cycle, norms2));
         HG_TRY(hg_gcr_solution(gcr, gcr->input, false));
         HG_TRY(hg_field_copy_columns(out, first, gcr->input, 0, width));
     }
@@ -152,24 +152,20 @@ static hg_status orthogonalize(hg_hierarchy *h, int index, hg_field out, hg_fiel
 static hg_status invert(hg_pool *pool, hg_cycle *cycle, hg_hierarchy *h, int index,
                         hg_field vectors) {
     const int count = h->plan.level[index].vectors;
+    const hg_field room = hg_field_shape(vectors.geometry, vectors.components,
+                                         HG_MIN(count, h->plan.inversion_columns),
+                                         vectors.precision == HG_HALF ? HG_SINGLE : HG_DOUBLE);
+    hg_cycle_request request = {
+        .first = index, .precision = vectors.precision, .steps = h->plan.inversion_steps};
     hg_field sources;
-    hg_field scratch[2];
-    hg_gcr gcr;
     HG_TRY(hg_field_create(pool, vectors, &sources));
-    HG_TRY(hg_field_create_many(pool,
-                                hg_field_shape(vectors.geometry, vectors.components,
-                                               HG_MIN(count, h->plan.inversion_columns),
-                                               vectors.precision),
-                                2, scratch));
-    HG_TRY(hg_cycle_create(pool, h, index, scratch, false, cycle));
-    const hg_preconditioner preconditioner = hg_cycle_preconditioner(cycle);
-    HG_TRY(hg_gcr_create(pool, h->level[index].op, h->blas, scratch[0], &preconditioner,
-                         h->plan.inversion_steps, &gcr));
+    HG_TRY(hg_field_create(pool, room, &request.room));
+    HG_TRY(hg_cycle_create(pool, h, request, cycle));
     double change = 0;
     for (int i = 0; i < h->plan.inversions; i++) {
         HG_TRY(orthogonalize(h, index, sources, vectors));
         HG_TRY(normalize(h->blas, sources, sources, hg_low_working_norm(sources), &change));
-        HG_TRY(invert_columns(cycle, &gcr, vectors, sources, count));
+        HG_TRY(invert_columns(cycle, vectors, sources, count));
     }
     HG_TRY(orthogonalize(h, index, sources, vectors));
     return finish(h->blas, vectors, sources, sources);

@@ -85,10 +85,10 @@ hg_status __wrap_hg_channel_receive(hg_channel *channel, int group) {
 }
 
 WRAPPED(hg_cycle_queue_step);
-hg_status __wrap_hg_cycle_queue_step(hg_cycle *cycle, hg_gcr *gcr) {
+hg_status __wrap_hg_cycle_queue_step(hg_cycle *cycle) {
     if (trace.is_on && trace.current <= MOST_ITERATIONS)
-        trace.iterations[trace.current++].restarts = gcr->steps == 0;
-    return __real_hg_cycle_queue_step(cycle, gcr);
+        trace.iterations[trace.current++].restarts = cycle->gcr.steps == 0;
+    return __real_hg_cycle_queue_step(cycle);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
