@@ -3,4 +3,4 @@ halogrid_test(solver SOURCES test_solver.c USES hg_test_lattice hg_multigrid RAN
 halogrid_test(correlators SOURCES test_correlators.c USES hg_test_lattice hg_multigrid RANKS 1 2 3 4)
 halogrid_test(improvement SOURCES test_improvement.c USES hg_multigrid CPU_ONLY)
 halogrid_test(gcr SOURCES test_gcr.c USES hg_test_lattice hg_multigrid RANKS 1 2)
-halogrid_test(lone_mode SOURCES test_lone_mode.c USES hg_test_lattice hg_multigrid RANKS 1 2 CPU_ONLY)
+halogrid_test(lone_mode SOURCES test_lone_mode.c USES hg_test_lattice hg_multigrid RANKS 1 2)

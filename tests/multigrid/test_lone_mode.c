@@ -9,7 +9,7 @@ enum { EXTENT = 8, COLUMNS = 4 };
 static const double RADIUS = 2;
 /* The only real eigenvalue near 0 of the massless operator with csw = 1, by inverse iteration. */
 static const double ZERO_MODE = 0.0198988109574;
-static const double DISTANCE = 2e-6, TOLERANCE = 1e-9;
+static const double DISTANCE = 2e-6, SETUP_DISTANCE = 2e-3, TOLERANCE = 1e-9;
 
 /* The integral of the instanton's potential along a line that passes its centre at `near`. */
 static double angle_up_to(double end, double near) {
@@ -70,24 +70,39 @@ static void change_mass(test_lattice *l, hg_solver *solver, double distance) {
     assert_ok(l->context, hg_solver_set_quark(solver, &quark));
 }
 
+/* Its plan is that of a solver which has met a rough field. On a GPU the cycle is in 16 bits. */
+static hg_multigrid *create_solver(test_lattice *l, hg_solver *solver) {
+    hg_solver_options options = {.method = HG_MULTIGRID, .columns = COLUMNS, .seed = 1};
+    assert_ok(l->context, hg_plan_multigrid(l->context, &l->grid, l->context->device.is_gpu,
+                                            &(hg_multigrid_request){0}, &options.plan));
+    hg_harden_plan(&options.plan, true);
+    options.plan.level[0].rounds = 2;
+    assert_ok(l->context, hg_solver_create(l->action, &options, solver));
+    return (hg_multigrid *)solver->method;
+}
+
+static int solve_without_deflation(test_lattice *l) {
+    hg_solver solver;
+    create_solver(l, &solver)->deflation_failed = true;
+    change_mass(l, &solver, DISTANCE);
+    const int iterations = solve(l, &solver);
+    change_mass(l, &solver, SETUP_DISTANCE);
+    hg_solver_destroy(&solver);
+    return iterations;
+}
+
 static void the_mode_is_deflated_for_the_quarks_next_to_it(void **state) {
     test_lattice lattice;
     test_lattice *l = &lattice;
     hg_solver solver;
-    hg_solver_options options = {.method = HG_MULTIGRID, .columns = COLUMNS, .seed = 1};
     hg_action_parameters quark = {.csw = 1};
     hg_set_twist(&quark, (double[]){0, 0, 0, 1});
     open_instanton(*state, l);
-    lattice_build_operator(l, &quark, DISTANCE - ZERO_MODE);
-    assert_ok(l->context, hg_plan_multigrid(l->context, &l->grid, false, &(hg_multigrid_request){0},
-                                            &options.plan));
-    assert_ok(l->context, hg_solver_create(l->action, &options, &solver));
-    hg_multigrid *m = (hg_multigrid *)solver.method;
-    m->deflation_failed = true;
-    solve(l, &solver); /* it improves the setup */
-    const int without = solve(l, &solver);
+    lattice_build_operator(l, &quark, SETUP_DISTANCE - ZERO_MODE);
+    const int without = solve_without_deflation(l);
 
-    m->deflation_failed = false;
+    hg_multigrid *m = create_solver(l, &solver);
+    const hg_precision precision = m->hierarchy.plan.precision;
     m->had_lone_mode = true;
     for (int sign = -1; sign <= 1; sign += 2) {
         change_mass(l, &solver, sign * DISTANCE);
@@ -96,6 +111,7 @@ static void the_mode_is_deflated_for_the_quarks_next_to_it(void **state) {
         assert_at_most(fabs(m->lone_mode.eigenvalue / (DISTANCE / 2) - 1), 0.2);
         const int with = solve(l, &solver);
         assert_at_most(with, 2 * without / 3.0);
+        assert_int_equal(m->hierarchy.plan.precision, precision);
 
         change_mass(l, &solver, 0.1);
         assert_false(m->lone_mode.is_found);
