@@ -16,8 +16,6 @@ static const double SUSPECT_PACE = 8;
 static const double MOST_DRIFT = 10, LEAST_GAIN = 10;
 /* Narrower batches leave no room for a long GCR on the vectors. */
 enum { WIDE_BATCH = 8, PATIENCE = 30 };
-/* The twisted cycle lets a deflated mode creep back after about this many iterations. */
-enum { DEFLATED_RESTART = 6 };
 
 static void release_cycle(hg_multigrid *m) {
     m->is_set_up = m->has_kept_correction = false;
@@ -29,23 +27,18 @@ static hg_status create_cycle(hg_multigrid *m) {
     const hg_multigrid_plan *plan = &m->hierarchy.plan;
     const hg_cycle_request request = {.room = m->solver->residual,
                                       .precision = plan->outer_precision,
-                                      .steps =
-                                          m->lone_mode.is_found ? DEFLATED_RESTART : plan->restart,
+                                      .steps = plan->restart,
                                       .uses_graphs = true};
     HG_TRY(hg_cycle_create(&m->pool, &m->hierarchy, request, &m->cycle));
+    m->cycle.gcr.projector = hg_deflating_projector(m);
     m->is_set_up = true;
     return HG_OK;
 }
 
 static hg_status take_rounds(hg_multigrid *m, int rounds) {
-    const bool renews_lone_mode = rounds > 0 && m->lone_mode.is_found; /* from better vectors */
     m->hierarchy.may_stop = false;
-    if (renews_lone_mode)
-        hg_lone_mode_release(&m->lone_mode);
     for (int round = 0; round < rounds; round++)
         HG_TRY(hg_set_up(&m->hierarchy, HG_BY_INVERSION));
-    if (renews_lone_mode)
-        HG_TRY(hg_start_deflating(m));
     HG_TIMED(m->pool.context, "allocate", create_cycle(m));
     return HG_OK;
 }
@@ -157,10 +150,8 @@ static hg_status try_deflation(hg_multigrid *m) {
     release_cycle(m);
     HG_TRY(hg_timer_start(context, "/setup"));
     HG_TRY(close_timers(m, depth, hg_start_deflating(m)));
-    if (m->lone_mode.is_found) {
-        m->improvement.has_backfired = false;
-        HG_TRY(take_rounds(m, 0));
-    }
+    m->improvement.has_backfired &= !m->lone_mode.is_found;
+    HG_TRY(take_rounds(m, 0));
     return hg_timer_stop(context);
 }
 
@@ -196,13 +187,13 @@ static hg_status improve(hg_multigrid *m, hg_due_rounds due) {
 }
 
 static hg_status count_improvements(hg_multigrid *m) {
-    const hg_due_rounds due = {1, 2 * ROUGH_PACE};
+    const hg_due_rounds due = {.rounds = 1, .pace = 2 * ROUGH_PACE};
     if (is_in_16_bits(m)) {
         HG_TRY(improve(m, due));
         HG_TRY(leave_16_bits(m));
     }
-    HG_TRY(improve(m, due));
-    return hg_may_deflate(m) ? try_deflation(m) : HG_OK;
+    HG_TRY(hg_may_deflate(m) ? try_deflation(m) : HG_OK);
+    return improve(m, due);
 }
 
 static bool has_drifted(const hg_multigrid *m, const hg_progress *progress) {
@@ -242,6 +233,7 @@ static hg_status advance(hg_method *self, hg_progress *progress) {
     }
     const hg_status status = m->is_hopeless   ? HG_NUMERICAL
                              : due.rounds > 0 ? improve(m, due)
+                             : due.search     ? try_deflation(m)
                                               : HG_OK;
     /* Such a quark, or an improvement that broke down, is met like any other breakdown. */
     progress->finite &= status != HG_NUMERICAL;

@@ -18,6 +18,7 @@ typedef struct {
     bool is_set_up;   /* not after a setup that failed */
     hg_improvement improvement;
     hg_lone_mode lone_mode;
+    hg_complex mode_shares[1 + HG_GCR_MAX_STEPS][HG_MAX_WIDTH]; /* of GCR's residual and images */
     /* On these links: some quark had a lone mode; deflating it did not end the stall. */
     bool had_lone_mode, deflation_failed;
     int solves, solves_of_quark; /* that have begun: in all, and since the action last changed */
@@ -34,6 +35,7 @@ typedef struct {
 typedef struct {
     int rounds;
     double pace;
+    bool search; /* for a lone mode, in place of rounds */
 } hg_due_rounds;
 
 /* Reduces the residual for as long as its own can be trusted, or until rounds are due. */
@@ -46,5 +48,13 @@ bool hg_may_deflate(const hg_multigrid *m);
  * accepts a method that does not deflate. */
 hg_status hg_start_deflating(hg_multigrid *m);
 hg_status hg_stop_deflating(hg_multigrid *m);
+
+/* Not collective. It does nothing unless a mode is found. */
+hg_projector hg_deflating_projector(hg_multigrid *m);
+
+/* Not collective. Adds to `x` what the projector took out of GCR. `solution` has the factors of
+ * GCR's directions, and its residual is `scales` times that of `x`. */
+hg_status hg_add_lone_mode(hg_multigrid *m, hg_field x, const hg_complex *solution,
+                           const double *scales);
 
 #endif

@@ -103,6 +103,8 @@ static hg_status add_correction(const iteration *it) {
         return HG_OK;
     HG_TRY(hg_copy_and_wait(context, factors, gcr->scalars.solution,
                             sizeof *factors * (size_t)gcr->steps * (size_t)gcr->scratch.width));
+    if (gcr->projector.apply)
+        HG_TRY(hg_add_lone_mode(it->m, it->progress->x, factors, it->scales));
     return hg_add_correction(it->m->solver, it->progress, gcr->directions, gcr->steps, factors,
                              it->scales);
 }
@@ -123,9 +125,6 @@ static hg_status start_gcr(iteration *it, hg_field residual) {
     }
     m->cycle.gcr.steps = 0;
     HG_TRY(hg_scale(&m->solver->blas, hg_gcr_residual(&m->cycle.gcr), false, factors, residual));
-    if (m->lone_mode.is_found)
-        HG_TRY(hg_deflate(&m->lone_mode, &m->solver->blas, progress->x,
-                          hg_gcr_residual(&m->cycle.gcr), it->scales, m->solver->residual));
     const bool continues = m->has_kept_correction && progress->total > 0 && !progress->is_masked;
     m->has_kept_correction = false;
     return continues ? hg_gcr_step_along_kept(&m->cycle.gcr) : HG_OK;
@@ -156,5 +155,8 @@ hg_status hg_multigrid_iterate(hg_multigrid *m, hg_progress *progress, hg_due_ro
         m->has_kept_correction = keeps;
     }
     memcpy(m->estimates2, progress->norms2, sizeof m->estimates2);
+    if (progress->finite && hg_digits_to_go(progress) > 0 && !progress->is_masked && !due->rounds &&
+        hg_may_deflate(m))
+        due->search = hg_search_pays(&m->improvement, digits_ahead(m, progress));
     return HG_OK;
 }

@@ -56,6 +56,14 @@ static hg_status find_image(const hg_gcr *gcr, hg_field image, hg_field directio
     return hg_reduced_apply(gcr->op, image, image, gcr->scratch);
 }
 
+static hg_status project(const hg_gcr *gcr, int index) {
+    const hg_projector *projector = &gcr->projector;
+    if (projector->apply)
+        HG_TIMED(gcr->op->geometry->context, "project",
+                 projector->apply(projector->self, gcr->residual_and_images[index], index));
+    return HG_OK;
+}
+
 static hg_status minimize(hg_gcr *gcr, hg_field image, bool gains_nothing) {
     HG_TRY(hg_dots(gcr->blas, gcr->residual_and_images, gcr->steps + 2, image));
     gcr->scalars.step = gcr->steps++;
@@ -71,12 +79,15 @@ hg_status hg_gcr_step(hg_gcr *gcr) {
     const hg_field direction = gcr->directions[gcr->steps];
     /* Inputs keep the first residual's norm, which keeps them in the range of 16 bits. */
     const hg_field input = preconditioner->apply ? gcr->input : direction;
+    if (gcr->steps == 0)
+        HG_TRY(project(gcr, 0));
     HG_TIMED(context, "update",
              gcr->steps == 0 ? hg_field_copy(input, hg_gcr_residual(gcr))
                              : update_residual(gcr, input));
     if (preconditioner->apply)
         HG_TRY(preconditioner->apply(preconditioner->self, direction, input));
     HG_TIMED(context, "operator", find_image(gcr, image, direction));
+    HG_TRY(project(gcr, 1 + gcr->steps));
     HG_TIMED(context, "dots", minimize(gcr, image, false));
     return HG_OK;
 }

@@ -17,10 +17,17 @@ typedef struct {
     hg_precision precision; /* of z and r */
 } hg_preconditioner;
 
+/* Changes a field of `residual_and_images` in place, before GCR uses it. */
+typedef struct {
+    hg_status (*apply)(void *self, hg_field field, int index);
+    void *self;
+} hg_projector;
+
 typedef struct {
     hg_operator *op;
     hg_blas *blas;
     hg_preconditioner preconditioner; /* optional */
+    hg_projector projector;           /* optional; the caller sets it */
     int capacity, steps;
     /* The residual, which the caller fills and sets `steps` to 0 to start; then the images. */
     hg_field residual_and_images[1 + HG_GCR_MAX_STEPS];
@@ -46,7 +53,8 @@ hg_status hg_gcr_solution(const hg_gcr *gcr, hg_field x, bool add);
 
 /* Brings the residual up to date, and forgets the directions; the caller has added their sum to its
  * solution. That sum is rich in the modes that converge slowly. With `keep_correction` it is kept,
- * and the first step may be hg_gcr_step_along_kept (Baker, Jessup and Manteuffel, 2005). */
+ * and the first step may be hg_gcr_step_along_kept (Baker, Jessup and Manteuffel, 2005), unless
+ * there is a projector. */
 hg_status hg_gcr_restart(hg_gcr *gcr, bool keep_correction);
 hg_status hg_gcr_step_along_kept(hg_gcr *gcr);
 

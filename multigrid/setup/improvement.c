@@ -13,6 +13,9 @@ static const double FADING = 0.85;
  * leaving 16 bits does. A cycle that stands still after two no longer improves its vectors. */
 enum { PATIENT_ROUNDS = 4, FEWEST_ROUNDS = 2 };
 static const double STANDING_PACE = 100;
+/* An iteration that gains fewer digits is idle, and two in a row are a standstill. */
+static const double IDLE_GAIN = 0.1;
+static const double SEARCH_COST = 0.6; /* of a round */
 enum { QUICK_START = 3, SETTLING = 1, FIRST_SAMPLES = 3, LATER_SAMPLES = 5 };
 
 hg_improvement hg_improvement_start(int columns) {
@@ -32,6 +35,10 @@ void hg_note_new_solve(hg_improvement *improvement) {
 }
 
 void hg_note_iteration(hg_improvement *improvement, double digits) {
+    const bool is_idle = digits < IDLE_GAIN;
+    improvement->idle_iterations += is_idle && improvement->was_idle;
+    improvement->was_idle = is_idle;
+    improvement->digits_gained += digits;
     if (improvement->unsettled > 0) {
         improvement->unsettled--;
         return;
@@ -67,6 +74,19 @@ int hg_rounds_that_pay(hg_improvement *improvement, double digits_ahead) {
         is_stalled && !improvement->rounds && !improvement->takes_single_rounds ? 2 : 1;
     improvement->rounds += rounds;
     improvement->pace_before = pace;
+    improvement->idle_iterations = 0;
+    improvement->digits_gained = 0;
+    improvement->was_idle = improvement->has_searched = false;
     forget_pace(improvement, SETTLING);
     return rounds;
+}
+
+bool hg_search_pays(hg_improvement *improvement, double digits_ahead) {
+    /* The shortest standstill counts once, and has a slow iteration after its two. */
+    const double saving =
+        3 * improvement->idle_iterations * digits_ahead / fmax(improvement->digits_gained, 1);
+    if (improvement->has_searched || saving <= SEARCH_COST * improvement->round_cost)
+        return false;
+    improvement->has_searched = true;
+    return true;
 }

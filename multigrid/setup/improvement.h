@@ -23,6 +23,11 @@ typedef struct {
     int unsettled; /* coming iterations that say nothing about the pace */
     int samples;
     double iterations, digits; /* sums in which older iterations fade */
+
+    /* Since the last round: idle iterations that followed another, and the digits of all. */
+    int idle_iterations;
+    double digits_gained;
+    bool was_idle, has_searched;
 } hg_improvement;
 
 /* For a solver that works on `columns` columns at once. */
@@ -40,5 +45,9 @@ double hg_pace(const hg_improvement *improvement);
 /* The number of rounds to take now, which it counts as taken. `digits_ahead` are those that this
  * solve and all later ones still need. */
 int hg_rounds_that_pay(hg_improvement *improvement, double digits_ahead);
+
+/* Whether the solves stand still so often that a search for a lone mode would repay its cost. It
+ * counts that search as made, and calls for no other until after the next round. */
+bool hg_search_pays(hg_improvement *improvement, double digits_ahead);
 
 #endif

@@ -118,12 +118,14 @@ static hg_status find(search *s, hg_field shape, hg_lone_mode *mode) {
     if (!is_below(s, LARGEST_ESTIMATE))
         return HG_OK;
     HG_TRY(hg_hierarchy_twist(h, copysign(TWIST, h->twisted_mass)));
-    const hg_cycle_request request = {.room = s->scratch, .precision = HG_SINGLE, .steps = STEPS};
+    const hg_cycle_request request = {
+        .room = s->scratch, .precision = HG_SINGLE, .steps = STEPS, .uses_graphs = true};
     HG_TRY(hg_cycle_create(&s->pool, h, request, &s->cycle));
     for (int pass = 0; pass < MOST_PASSES; pass++) {
         const double before = s->eigenvalue;
         HG_TRY(relax(s));
-        const bool has_settled = fabs(s->eigenvalue - before) < SETTLED * before;
+        /* A mixture of two modes may keep its quotient through one pass by chance. */
+        const bool has_settled = pass > 0 && fabs(s->eigenvalue - before) < SETTLED * before;
         if ((has_settled && s->cosine > LEAST_COSINE) || !is_below(s, LARGEST_ESTIMATE))
             break;
     }
@@ -144,22 +146,4 @@ hg_status hg_find_lone_mode(hg_hierarchy *hierarchy, const hg_action *action, hg
 void hg_lone_mode_release(hg_lone_mode *mode) {
     mode->is_found = false;
     hg_pool_release(&mode->pool);
-}
-
-hg_status hg_deflate(const hg_lone_mode *mode, hg_blas *blas, hg_field x, hg_field residual,
-                     const double *scales, hg_field scratch) {
-    hg_complex factors[2 * HG_MAX_WIDTH];
-    HG_TRY(hg_dots_to_host(blas, &mode->left, 1, residual, factors));
-    for (int c = 0; c < x.width; c++)
-        factors[c] = hg_cscale(-1, hg_cratio(factors[c], mode->product));
-    hg_combination sum = {
-        .out = residual, .add = true, .terms = &mode->image, .count = 1, .factors = factors};
-    HG_TRY(hg_combine_from_host(blas, sum));
-    for (int c = 0; c < x.width; c++)
-        factors[c] = hg_cscale(scales[c] > 0 ? -1 / scales[c] : 0, factors[c]);
-    /* The solution is so large that single precision would lose the residual in its rounding. */
-    HG_TRY(hg_field_copy(scratch, mode->right));
-    sum.out = x;
-    sum.terms = &scratch;
-    return hg_combine_from_host(blas, sum);
 }

@@ -1,10 +1,9 @@
-/* Deflation of one real eigenvalue of S that lies far nearer to 0 than the rest.
+/* The search for one real eigenvalue of S that lies far nearer to 0 than the rest.
  *
  * The cycle magnifies its errors on such a mode, and in 16 bits it may not solve for it at all. A
- * twist of the coarse levels makes the cycle leave the mode alone, and each restart takes it out of
- * the residual by an oblique projection (Frank and Vuik, 2001).
- * The left vector follows from the right one by the action's reflection, so their errors enter only
- * in second order. Calls are collective unless they say otherwise. */
+ * twist of the coarse levels makes the cycle leave the mode alone. The left vector follows from the
+ * right one by the action's reflection, so their errors enter only in second order. Calls are
+ * collective unless they say otherwise. */
 #ifndef HG_MULTIGRID_SETUP_LONE_MODE_H
 #define HG_MULTIGRID_SETUP_LONE_MODE_H
 
@@ -28,10 +27,5 @@ hg_status hg_find_lone_mode(hg_hierarchy *hierarchy, const hg_action *action, hg
 
 /* Not collective. Accepts a zeroed mode. */
 void hg_lone_mode_release(hg_lone_mode *mode);
-
-/* Takes the mode out of `residual`, which is in single precision and `scales` times that of `x`,
- * and adds its solution to `x`. `scratch` is like `x`, in double precision. */
-hg_status hg_deflate(const hg_lone_mode *mode, hg_blas *blas, hg_field x, hg_field residual,
-                     const double *scales, hg_field scratch);
 
 #endif

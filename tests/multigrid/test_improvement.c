@@ -68,6 +68,24 @@ static void rounds_that_harm_are_noticed(void **state) {
     assert_false(backfires((double[]){6, 2.5}, 2));
 }
 
+/* A solve that gains nothing in `idle` of every 12 iterations. */
+static int count_searches(int idle, double digits_ahead) {
+    hg_improvement improvement = hg_improvement_start(12);
+    int searches = 0;
+    for (int iteration = 1; iteration <= 48; iteration++) {
+        hg_note_iteration(&improvement, iteration % 12 < idle ? 0 : 0.4);
+        searches += iteration % 12 == 0 && hg_search_pays(&improvement, digits_ahead);
+    }
+    return searches;
+}
+
+static void standstills_call_for_one_search_if_much_work_is_ahead(void **state) {
+    (void)state;
+    assert_int_equal(count_searches(4, DIGITS), 1);
+    assert_int_equal(count_searches(4, 1), 0);
+    assert_int_equal(count_searches(1, 1000 * DIGITS), 0);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_easy_problem_pays_nothing),
@@ -75,6 +93,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_hard_problem_is_improved_until_it_is_easy),
         cmocka_unit_test(rounds_that_gain_nothing_end),
         cmocka_unit_test(rounds_that_harm_are_noticed),
+        cmocka_unit_test(standstills_call_for_one_search_if_much_work_is_ahead),
     };
     return hg_run_tests(argc, argv, tests, HG_COUNT_OF(tests));
 }

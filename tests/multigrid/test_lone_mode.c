@@ -1,5 +1,4 @@
-/* The field is written down, since a heatbath's differs between compilers. When a solver turns to
- * deflation depends on rounding too, so the test makes it do so. */
+/* The field is written down, since a heatbath's differs between compilers. */
 #include "multigrid/multigrid.h"
 #include "tests/support/lattice.h"
 
@@ -70,39 +69,52 @@ static void change_mass(test_lattice *l, hg_solver *solver, double distance) {
     assert_ok(l->context, hg_solver_set_quark(solver, &quark));
 }
 
-/* Its plan is that of a solver which has met a rough field. On a GPU the cycle is in 16 bits. */
-static hg_multigrid *create_solver(test_lattice *l, hg_solver *solver) {
-    hg_solver_options options = {.method = HG_MULTIGRID, .columns = COLUMNS, .seed = 1};
+static void open_quark(void **state, test_lattice *l, double distance) {
+    hg_action_parameters quark = {.csw = 1};
+    hg_set_twist(&quark, (double[]){0, 0, 0, 1});
+    open_instanton(*state, l);
+    lattice_build_operator(l, &quark, distance - ZERO_MODE);
+}
+
+/* With `rounds`, the plan is that of a solver which has met a rough field. */
+static hg_multigrid *create_solver(test_lattice *l, int rounds, hg_solver *solver) {
+    hg_solver_options options = {
+        .method = HG_MULTIGRID, .columns = COLUMNS, .seed = 1, .propagators = 1};
     assert_ok(l->context, hg_plan_multigrid(l->context, &l->grid, l->context->device.is_gpu,
                                             &(hg_multigrid_request){0}, &options.plan));
-    hg_harden_plan(&options.plan, true);
-    options.plan.level[0].rounds = 2;
+    if (rounds > 0)
+        hg_harden_plan(&options.plan, true);
+    options.plan.level[0].rounds = rounds;
     assert_ok(l->context, hg_solver_create(l->action, &options, solver));
     return (hg_multigrid *)solver->method;
 }
 
-static int solve_without_deflation(test_lattice *l) {
-    hg_solver solver;
-    create_solver(l, &solver)->deflation_failed = true;
-    change_mass(l, &solver, DISTANCE);
-    const int iterations = solve(l, &solver);
-    change_mass(l, &solver, SETUP_DISTANCE);
-    hg_solver_destroy(&solver);
-    return iterations;
+static void a_solver_that_stands_still_now_and_then_finds_the_mode(void **state) {
+    test_lattice l;
+    int iterations[2];
+    open_quark(state, &l, DISTANCE / 10);
+    for (int deflates = 0; deflates < 2; deflates++) {
+        hg_solver solver;
+        hg_multigrid *m = create_solver(&l, 0, &solver);
+        m->deflation_failed = !deflates;
+        solve(&l, &solver);
+        iterations[deflates] = solve(&l, &solver);
+        assert_int_equal(m->lone_mode.is_found, deflates);
+        hg_solver_destroy(&solver);
+    }
+    assert_at_most(iterations[1], 2 * iterations[0] / 3.0);
+    lattice_close(&l);
 }
 
+/* On a GPU the cycle stays in 16 bits. */
 static void the_mode_is_deflated_for_the_quarks_next_to_it(void **state) {
     test_lattice lattice;
     test_lattice *l = &lattice;
     hg_solver solver;
-    hg_action_parameters quark = {.csw = 1};
-    hg_set_twist(&quark, (double[]){0, 0, 0, 1});
-    open_instanton(*state, l);
-    lattice_build_operator(l, &quark, SETUP_DISTANCE - ZERO_MODE);
-    const int without = solve_without_deflation(l);
-
-    hg_multigrid *m = create_solver(l, &solver);
+    open_quark(state, l, SETUP_DISTANCE);
+    hg_multigrid *m = create_solver(l, 2, &solver);
     const hg_precision precision = m->hierarchy.plan.precision;
+    const int usual = solve(l, &solver);
     m->had_lone_mode = true;
     for (int sign = -1; sign <= 1; sign += 2) {
         change_mass(l, &solver, sign * DISTANCE);
@@ -110,7 +122,7 @@ static void the_mode_is_deflated_for_the_quarks_next_to_it(void **state) {
         /* S = 1 - K K changes with the mass at about twice the rate of K = H / 4. */
         assert_at_most(fabs(m->lone_mode.eigenvalue / (DISTANCE / 2) - 1), 0.2);
         const int with = solve(l, &solver);
-        assert_at_most(with, 2 * without / 3.0);
+        assert_at_most(with, 1.5 * usual);
         assert_int_equal(m->hierarchy.plan.precision, precision);
 
         change_mass(l, &solver, 0.1);
@@ -124,6 +136,7 @@ static void the_mode_is_deflated_for_the_quarks_next_to_it(void **state) {
 
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_solver_that_stands_still_now_and_then_finds_the_mode),
         cmocka_unit_test(the_mode_is_deflated_for_the_quarks_next_to_it)};
     return hg_run_tests(argc, argv, tests, HG_COUNT_OF(tests));
 }
