@@ -13,6 +13,10 @@ enum { SHORT_RESTART = 4, RESTART = 6, HALF_RESTART = 8, LONG_RESTART = 12, LONG
  * loose tolerance until the field has proved to be hard. */
 static const double COARSEST_TOLERANCE = 0.1, COARSE_TOLERANCE = 0.15, LOOSE_TOLERANCE = 0.3;
 
+/* Aggregates overestimate the low eigenvalues, so their correction falls short. Measured on
+ * quenched fields with beta of 5.7 and 6.0, where anything from 1.15 to 1.4 does nearly as well. */
+static const double OVER_CORRECTION = 1.35;
+
 enum { FEW_INVERSION_COLUMNS = 8 };
 
 typedef struct {
@@ -148,6 +152,8 @@ static void choose_cycle(hg_multigrid_plan *plan, bool on_gpu, const device_limi
     plan->outer_precision = plan->precision;
     plan->narrows_links = on_gpu;
     plan->restart = on_gpu ? HALF_RESTART : RESTART;
+    plan->start_weights[0] = OVER_CORRECTION;
+    plan->start_weights[1] = 1; /* a step of Richardson's iteration that needs no hop */
     plan->inversions = 1;
     plan->inversion_steps = 3;
     plan->inversion_columns = 12;
@@ -265,6 +271,8 @@ void hg_make_plan_safe(hg_multigrid_plan *plan) {
     hg_widen_cycle(plan, true);
     plan->keeps_correction = true;
     plan->smooths_by_gcr = true;
+    plan->start_weights[0] = 1;
+    plan->start_weights[1] = 0;
     plan->restart = HG_GCR_MAX_STEPS;
     for (int i = 1; i < plan->levels; i++) {
         plan->level[i].max_steps *= 2;

@@ -40,6 +40,8 @@ typedef struct {
     bool smooths_by_gcr;    /* and not by a polynomial */
     double relaxation;      /* if not 0, the weight of Richardson steps in place of a fitted one */
     bool is_requested;      /* the user fixed some of it */
+    /* The fine smoother starts from these multiples of the coarse correction and the residual. */
+    double start_weights[2];
 
     /* The outer GCR. */
     hg_precision outer_precision;

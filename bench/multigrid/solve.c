@@ -1,5 +1,6 @@
 /* Times the setup and the 12 solves of a point source, once per argument. An argument is `default`,
- * or a list such as kappa=0.1342,method=1 of the settings in apply_settings. */
+ * or a list such as kappa=0.1342,method=1 of the settings in apply_settings. With `propagators=16`
+ * the solves' time and iterations are means over 16 sources. */
 #include "bench/multigrid/driver.h"
 #include "core/device/spares.h"
 #include "core/timers.h"
@@ -55,6 +56,8 @@ static hg_status apply_settings(bench *b, const char *text, hg_solver_options *o
     HG_TRY(hg_plan_multigrid(b->context, &b->grid, b->context->device.is_gpu, &request, plan));
     plan->restart = (int)setting(&s, "restart", -1, plan->restart);
     plan->relaxation = setting(&s, "relaxation", -1, plan->relaxation);
+    for (int i = 0; i < HG_COUNT_OF(plan->start_weights); i++)
+        plan->start_weights[i] = setting(&s, "weight", i, plan->start_weights[i]);
     plan->keeps_correction = setting(&s, "keep", -1, plan->keeps_correction) != 0;
     plan->smooths_by_gcr = setting(&s, "gcr", -1, plan->smooths_by_gcr) != 0;
     plan->narrows_links = setting(&s, "narrow", -1, plan->narrows_links) != 0;
@@ -89,44 +92,65 @@ static hg_status read_clock(bench *b, double *now) {
     return HG_OK;
 }
 
+typedef struct {
+    double seconds, iterations; /* means over the sources */
+    double residual;            /* the largest */
+} outcome;
+
+/* The first source is at the origin, and the others are spread over the lattice. */
+static hg_status solve_sources(bench *b, hg_solver *solver, const hg_solve_goal *goal, int count,
+                               outcome *result) {
+    const int columns = solver->options.columns;
+    const hg_field shape = hg_field_shape(&b->geometry, HG_SPINOR_COMPONENTS, columns, HG_DOUBLE);
+    hg_field source[2];
+    hg_field solution[2];
+    HG_TRY(hg_field_create_pair(&b->pool, shape, source));
+    HG_TRY(hg_field_create_pair(&b->pool, shape, solution));
+    for (int i = 0; i < count; i++) {
+        hg_source point = {.shape = HG_POINT_SOURCE};
+        hg_solve_report report = {0};
+        double times[2] = {0};
+        for (int axis = 0; axis < 4; axis++)
+            point.position[axis] = i * (5 + 2 * axis) % b->grid.global[axis];
+        HG_TRY(hg_fill_source(source, &point, 0, columns));
+        HG_TRY(read_clock(b, &times[0]));
+        HG_TRY(hg_timer_start(b->context, "solve"));
+        HG_TRY(hg_solve(solver, goal, solution, source, &report));
+        HG_TRY(hg_timer_stop(b->context));
+        HG_TRY(read_clock(b, &times[1]));
+        int iterations = 0;
+        for (int c = 0; c < columns; c++) {
+            iterations = HG_MAX(iterations, report.iterations[c]);
+            result->residual = fmax(result->residual, report.residuals[c]);
+        }
+        result->seconds += (times[1] - times[0]) / count;
+        result->iterations += (double)iterations / count;
+    }
+    return HG_OK;
+}
+
 static hg_status time_solver(bench *b, const char *text, hg_solver *solver) {
     hg_context *context = b->context;
     hg_solver_options options;
     hg_solve_goal goal;
-    hg_solve_report report = {0};
-    hg_field source[2];
-    hg_field solution[2];
     HG_TRY(apply_settings(b, text, &options, &goal));
-    const hg_field shape =
-        hg_field_shape(&b->geometry, HG_SPINOR_COMPONENTS, options.columns, HG_DOUBLE);
     hg_timers_clear(context);
     hg_keep_spares(context, false); /* each case starts as the program does */
     hg_keep_spares(context, true);
     context->device.peak_bytes = 0;
-    double times[4] = {0};
+    double times[2] = {0};
     HG_TRY(read_clock(b, &times[0]));
     HG_TIMED(context, "setup", hg_solver_create(b->action, &options, solver));
     HG_TRY(read_clock(b, &times[1]));
     const double first_setup = hg_timer_seconds(context, "setup");
-    HG_TRY(hg_field_create_pair(&b->pool, shape, source));
-    HG_TRY(hg_field_create_pair(&b->pool, shape, solution));
-    HG_TRY(hg_fill_source(source, &(hg_source){.shape = HG_POINT_SOURCE}, 0, options.columns));
-    HG_TRY(read_clock(b, &times[2]));
-    HG_TRY(hg_timer_start(context, "solve"));
-    HG_TRY(hg_solve(solver, &goal, solution, source, &report));
-    HG_TRY(hg_timer_stop(context));
-    HG_TRY(read_clock(b, &times[3]));
+    const int sources = (int)fmax(1, options.propagators);
+    outcome result = {0};
+    HG_TRY(solve_sources(b, solver, &goal, sources, &result));
 
     const double improving = hg_timer_seconds(context, "setup") - first_setup;
-    int iterations = 0;
-    double residual = 0;
-    for (int i = 0; i < options.columns; i++) {
-        iterations = HG_MAX(iterations, report.iterations[i]);
-        residual = fmax(residual, report.residuals[i]);
-    }
-    hg_log(context, "setup %.4f s, solve %.4f s, %3d iterations, residual %.0e, %.1f GiB: %s",
-           times[1] - times[0] + improving, times[3] - times[2] - improving, iterations, residual,
-           (double)context->device.peak_bytes / 0x1p30, text);
+    hg_log(context, "setup %.4f s, solve %.4f s, %3.3g iterations, residual %.0e, %.1f GiB: %s",
+           times[1] - times[0] + improving, result.seconds - improving / sources, result.iterations,
+           result.residual, (double)context->device.peak_bytes / 0x1p30, text);
     int count = 0;
     const hg_timer *timers = hg_timers(context, &count);
     for (int i = 0; strstr(text, "profile=") && i < count; i++)

@@ -99,12 +99,14 @@ static hg_status apply_cycle(void *self, hg_field z, hg_field r) {
     hg_cycle_level *next = c + 1;
     const hg_level *level = c->level;
     const hg_aggregates *aggregates = &level->aggregates;
+    const double *weights = c->index == 0 ? c->cycle->plan->start_weights : (double[]){1, 0};
     hg_context *context = z.geometry->context;
     HG_TIMED(context, "diagonal", level->op->diagonal(level->op, z, r, false));
     HG_TIMED(context, "restrict", restrict_source(c, z));
     HG_TIMED(context, hg_level_name(next->index),
              next->index == c->cycle->graph_level ? replay(c->cycle) : solve_coarse(next));
-    HG_TIMED(context, "prolong", hg_prolong(aggregates, level->basis, c->start, next->solution));
+    HG_TIMED(context, "prolong",
+             hg_prolong_and_add(aggregates, level->basis, c->start, next->solution, r, weights));
     HG_TIMED(context, "smooth", c->smoother->apply(c->smoother, z, c->start, r));
     return HG_OK;
 }

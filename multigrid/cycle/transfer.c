@@ -92,10 +92,19 @@ hg_status hg_scale_by_chirality(hg_field out, hg_field in, float first, float se
 
 hg_status hg_prolong(const hg_aggregates *aggregates, hg_field basis, hg_field fine,
                      const hg_field coarse[2]) {
+    return hg_prolong_and_add(aggregates, basis, fine, coarse, (hg_field){0}, (double[]){1, 0});
+}
+
+hg_status hg_prolong_and_add(const hg_aggregates *aggregates, hg_field basis, hg_field fine,
+                             const hg_field coarse[2], hg_field addend, const double weights[2]) {
     hg_context *context = fine.geometry->context;
-    const hg_transfer_args args = describe(aggregates, basis, fine, coarse);
+    hg_transfer_args args = describe(aggregates, basis, fine, coarse);
+    const bool adds = addend.geometry && weights[1] != 0;
+    args.addend = adds ? addend.data : NULL;
+    args.weights[0] = (float)weights[0];
+    args.weights[1] = (float)weights[1];
     const double numbers = (double)fine.components * args.vectors;
-    hg_count_kernel(fine, "prolong", 1, numbers, 8 * numbers);
+    hg_count_kernel(fine, "prolong", 1 + adds, numbers, 8 * numbers);
     if (suits_tensor_cores(&args, fine))
         return HG_DISPATCH(
             context, HG_SYSTEM,

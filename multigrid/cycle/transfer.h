@@ -38,6 +38,11 @@ hg_status hg_restrict_locally(const hg_aggregates *aggregates, hg_field basis,
 hg_status hg_prolong(const hg_aggregates *aggregates, hg_field basis, hg_field fine,
                      const hg_field coarse[2]);
 
+/* Not collective. fine = weights[0] basis coarse + weights[1] addend, which is another field like
+ * `fine`, or empty. */
+hg_status hg_prolong_and_add(const hg_aggregates *aggregates, hg_field basis, hg_field fine,
+                             const hg_field coarse[2], hg_field addend, const double weights[2]);
+
 /* Not collective. out = `in`, with each chirality times its factor. */
 hg_status hg_scale_by_chirality(hg_field out, hg_field in, float first, float second);
 

@@ -126,6 +126,14 @@ static __global__ void __launch_bounds__(WARPS *HG_WARP, 3)
             basis[i % 2][i / 2] = quad_or_zero(quads[i % 2] >= 0 && vector < a.vectors, a.basis,
                                                quads[i % 2] * a.basis_width + vector);
         }
+        word<stored> addend[2][TILES];
+        HG_UNROLL
+        for (int i = 0; i < 2 * TILES; i++) {
+            const int column = first_column + i / 2 * TILE_COLUMNS + lane.member;
+            addend[i % 2][i / 2].bits =
+                quad_or_zero(a.addend && quads[i % 2] >= 0 && column < width, a.addend,
+                             quads[i % 2] * width + column);
+        }
         HG_UNROLL
         for (int tile = 0; tile < TILES; tile++) {
             tile_sum sums[4] = {};
@@ -140,8 +148,12 @@ static __global__ void __launch_bounds__(WARPS *HG_WARP, 3)
                 sums[2].add(upper[0].z, upper[1].z, lower[0].z, lower[1].z, minus[0], minus[1]);
                 sums[3].add(upper[0].w, upper[1].w, lower[0].w, lower[1].w, minus[0], minus[1]);
             }
-            const cx values[2][4] = {{sums[0].upper, sums[1].upper, sums[2].upper, sums[3].upper},
-                                     {sums[0].lower, sums[1].lower, sums[2].lower, sums[3].lower}};
+            cx values[2][4];
+            HG_UNROLL
+            for (int i = 0; i < 8; i++)
+                values[i / 4][i % 4] =
+                    cx_axpy(a.weights[1], convert<cx>(addend[i / 4][tile].at[i % 4]),
+                            cx_scale(a.weights[0], i < 4 ? sums[i % 4].upper : sums[i % 4].lower));
             const int column = first_column + tile * TILE_COLUMNS + lane.member;
             HG_UNROLL
             for (int i = 0; i < 2; i++)

@@ -13,6 +13,8 @@ typedef struct {
     unsigned face;                 /* restriction: only sites with this bit; 0 means all */
     bool add;                      /* restriction: add to `coarse` */
     hg_precision coarse_precision; /* restriction may widen its result */
+    const void *addend;            /* prolongation: an optional fine field */
+    float weights[2];              /* prolongation: of the coarse field, and of the addend */
 } hg_transfer_args;
 HG_DECLARE_KERNEL(hg_restrict_quads, hg_transfer_args) /* items are the aggregates' coarse quads */
 HG_DECLARE_KERNEL(hg_prolong_quads, hg_transfer_args)  /* items are fine quads */

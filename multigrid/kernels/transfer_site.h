@@ -54,7 +54,14 @@ HG_SITE void prolong_quad(const hg_transfer_args *a, int64_t quad, int column, i
         }
     }
     cx out[4];
+    cx addend[4];
     sum_finish(&sum, 1, out);
+    quad_zero(addend);
+    if (a->addend)
+        load_quad(a->addend, quad, width, column, addend);
+    HG_UNROLL
+    for (int j = 0; j < 4; j++)
+        out[j] = cx_axpy(a->weights[1], addend[j], cx_scale(a->weights[0], out[j]));
     store_quad(a->fine, quad, width, column, out);
 }
 HG_KERNEL(hg_prolong_quads, hg_transfer_args, prolong_quad)

@@ -209,6 +209,22 @@ static void check_working_transfers(const coarsening *c) {
     assert_ok(l->context, hg_prolong(&c->aggregates, c->basis[0], fine[0], coarse));
     assert_ok(l->context, hg_prolong(&c->aggregates, basis[0], narrow_fine[0], narrow_coarse));
     assert_at_most(field_difference(l, narrow_fine[0], fine[0]), rounding_of(precision));
+
+    hg_field addend[2];
+    hg_field narrow_addend[2];
+    double weights[2][HG_MAX_WIDTH];
+    for (int column = 0; column < HG_MAX_WIDTH; column++) {
+        weights[0][column] = 1.5;
+        weights[1][column] = -0.25;
+    }
+    noise(c, c->fine, 9, addend);
+    converted_pair(l, addend, precision, narrow_addend);
+    assert_ok(l->context, hg_scale(&l->blas, fine[0], false, weights[0], fine[0]));
+    assert_ok(l->context, hg_scale(&l->blas, fine[0], true, weights[1], addend[0]));
+    assert_ok(l->context,
+              hg_prolong_and_add(&c->aggregates, basis[0], narrow_fine[0], narrow_coarse,
+                                 narrow_addend[0], (double[]){weights[0][0], weights[1][0]}));
+    assert_at_most(field_difference(l, narrow_fine[0], fine[0]), rounding_of(precision));
 }
 
 static void check_working_product(coarsening *c) {
