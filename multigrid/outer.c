@@ -7,7 +7,9 @@
 
 /* After a restart that gained less, the solver gets to look at the true residual. */
 static const double POOR_REDUCTION = 0.1;
-static const double TRUSTED_IN_HALF = 1e-3;
+/* About the rounding noise that a light quark leaves in a 16-bit residual. Going further gains
+ * little, and near the goal it costs a check of the true residual that fails. */
+static const double TRUSTED_IN_HALF = 4e-3;
 static const double GAIN_MARGIN = 1.5;
 /* The hops' spectral radius is about 1 at the critical mass. Beyond these, eigenvalues surround 0,
  * and no setup mends such a pace. Measured on quenched fields with beta from 5.6 to 6.0. */
