@@ -7,9 +7,11 @@
 
 /* After a restart that gained less, the solver gets to look at the true residual. */
 static const double POOR_REDUCTION = 0.1;
-/* About the rounding noise that a light quark leaves in a 16-bit residual. Going further gains
- * little, and near the goal it costs a check of the true residual that fails. */
-static const double TRUSTED_IN_HALF = 4e-3;
+/* Rounding leaves about this much noise in the 16-bit residual of a light quark. */
+static const double TRUSTED_IN_HALF = 2e-3;
+/* From further above the goal than the first, that noise would fail the check of the true residual.
+ * GCR then restarts at the second, from where one more step will do. */
+static const double REACH_IN_HALF = 200, LAST_STEP = 4;
 static const double GAIN_MARGIN = 1.5;
 /* The hops' spectral radius is about 1 at the critical mass. Beyond these, eigenvalues surround 0,
  * and no setup mends such a pace. Measured on quenched fields with beta from 5.6 to 6.0. */
@@ -132,18 +134,26 @@ static hg_status start_gcr(iteration *it, hg_field residual) {
     return continues ? hg_gcr_step_along_kept(&m->cycle.gcr) : HG_OK;
 }
 
+/* 0 if GCR may go all the way to the goal. */
+static double find_floor2(const hg_multigrid *m, double norm2, double goal2) {
+    if (m->hierarchy.plan.outer_precision != HG_HALF) {
+        const double floor2 = HG_TRUSTED_REDUCTION * HG_TRUSTED_REDUCTION * norm2;
+        return floor2 < 4 * goal2 ? 0 : floor2;
+    }
+    if (norm2 < REACH_IN_HALF * REACH_IN_HALF * goal2)
+        return 0;
+    return fmax(TRUSTED_IN_HALF * TRUSTED_IN_HALF * norm2, LAST_STEP * LAST_STEP * goal2);
+}
+
 hg_status hg_multigrid_iterate(hg_multigrid *m, hg_progress *progress, hg_due_rounds *due) {
     const bool keeps = m->hierarchy.plan.keeps_correction;
-    const double trusted =
-        m->cycle.gcr.scratch.precision == HG_HALF ? TRUSTED_IN_HALF : HG_TRUSTED_REDUCTION;
     if (progress->total == 0 || progress->is_masked)
         m->last_gain = INFINITY;
     iteration it = {.m = m, .progress = progress, .due = due};
     memcpy(m->starts2, progress->norms2, sizeof m->starts2);
     for (int c = 0; c < progress->x.width; c++) {
-        const double floor2 = trusted * trusted * progress->norms2[c];
         it.scales[c] = 1;
-        it.floors2[c] = floor2 < 4 * progress->goals2[c] ? 0 : floor2;
+        it.floors2[c] = find_floor2(m, progress->norms2[c], progress->goals2[c]);
     }
     for (hg_field residual = progress->residual; !it.is_done;
          residual = hg_gcr_residual(&m->cycle.gcr)) {

@@ -5,7 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { SITES_PER_PART = 64 };
+/* A thread sums one part, so a small brick needs short parts to fill a GPU. */
+enum { SHORTEST_PART = 16, LONGEST_PART = 64, ENOUGH_PARTS = 8192 };
 
 /* Where x cancels on a slice, its residual is still the rounding of its neighbours' hops. */
 static const double ROUNDING = 1e-14;
@@ -39,9 +40,11 @@ static hg_status allocate(hg_pool *pool, hg_slices *s) {
 }
 
 hg_status hg_slices_create(hg_pool *pool, hg_field shape, hg_slices *slices) {
+    const int share = (int)(hg_volume(shape.geometry->grid.local) / ENOUGH_PARTS);
+    const int part_sites = HG_MAX(SHORTEST_PART, HG_MIN(share, LONGEST_PART));
     *slices = (hg_slices){.geometry = shape.geometry,
                           .width = shape.width,
-                          .parts = HG_CEIL_DIV(slice_sites(shape.geometry), SITES_PER_PART)};
+                          .parts = HG_CEIL_DIV(slice_sites(shape.geometry), part_sites)};
     return hg_agree(shape.geometry->comm, allocate(pool, slices));
 }
 

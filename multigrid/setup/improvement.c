@@ -4,7 +4,7 @@
 
 /* The figures were measured on quenched fields with beta from 5.7 to 6.2. */
 static const double ROUND_COST = 12; /* iterations on 12 columns */
-static const double USUAL_BEST_PACE = 2.3;
+static const double USUAL_BEST_PACE = 2.2;
 static const double EXPECTED_GAIN = 0.6, POOR_GAIN = 0.25; /* shares of the gap to the best pace */
 /* Above these paces, rounds are worth trying even after a poor one, and the first will not do. */
 static const double SLOW_PACE = 6, STALLED_PACE = 12;
