@@ -44,20 +44,18 @@ hg_projector hg_deflating_projector(hg_multigrid *m) {
     return (hg_projector){m->lone_mode.is_found ? project : NULL, m};
 }
 
-hg_status hg_add_lone_mode(hg_multigrid *m, hg_field x, const hg_complex *solution,
+hg_status hg_add_lone_mode(hg_multigrid *m, const hg_progress *progress, const hg_complex *solution,
                            const double *scales) {
+    const int width = progress->x.width;
     hg_complex factors[HG_MAX_WIDTH];
-    for (int c = 0; c < x.width; c++) {
-        hg_complex share = m->mode_shares[0][c];
+    for (int c = 0; c < width; c++) {
+        factors[c] = m->mode_shares[0][c];
         for (int step = 0; step < m->cycle.gcr.steps; step++)
-            share =
-                hg_csub(share, hg_cmul(solution[step * x.width + c], m->mode_shares[1 + step][c]));
-        factors[c] = hg_cscale(scales[c] > 0 ? 1 / scales[c] : 0, share);
+            factors[c] = hg_csub(factors[c],
+                                 hg_cmul(solution[step * width + c], m->mode_shares[1 + step][c]));
     }
     /* The term is so large that single precision would lose the residual in its rounding. */
     const hg_field wide = m->solver->residual;
     HG_TRY(hg_field_copy(wide, m->lone_mode.right));
-    return hg_combine_from_host(
-        &m->solver->blas,
-        (hg_combination){.out = x, .add = true, .terms = &wide, .count = 1, .factors = factors});
+    return hg_add_correction(m->solver, progress, &wide, 1, factors, scales);
 }

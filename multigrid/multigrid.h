@@ -52,9 +52,9 @@ hg_status hg_stop_deflating(hg_multigrid *m);
 /* Not collective. It does nothing unless a mode is found. */
 hg_projector hg_deflating_projector(hg_multigrid *m);
 
-/* Not collective. Adds to `x` what the projector took out of GCR. `solution` has the factors of
- * GCR's directions, and its residual is `scales` times that of `x`. */
-hg_status hg_add_lone_mode(hg_multigrid *m, hg_field x, const hg_complex *solution,
+/* Not collective. Adds to progress->x what the projector took out of GCR. `solution` has the
+ * factors of GCR's directions, and its residual is `scales` times that of x. */
+hg_status hg_add_lone_mode(hg_multigrid *m, const hg_progress *progress, const hg_complex *solution,
                            const double *scales);
 
 #endif

@@ -108,7 +108,7 @@ static hg_status add_correction(const iteration *it) {
     HG_TRY(hg_copy_and_wait(context, factors, gcr->scalars.solution,
                             sizeof *factors * (size_t)gcr->steps * (size_t)gcr->scratch.width));
     if (gcr->projector.apply)
-        HG_TRY(hg_add_lone_mode(it->m, it->progress->x, factors, it->scales));
+        HG_TRY(hg_add_lone_mode(it->m, it->progress, factors, it->scales));
     return hg_add_correction(it->m->solver, it->progress, gcr->directions, gcr->steps, factors,
                              it->scales);
 }

@@ -80,8 +80,8 @@ hg_status hg_cycle_create(hg_pool *pool, hg_hierarchy *hierarchy, hg_cycle_reque
 /* Frees what the pool does not own. Accepts a zeroed cycle. */
 void hg_cycle_destroy(hg_cycle *cycle);
 
-/* One step of `gcr`, and the only wait for the device that it needs. Gives the norms of
- * hg_gcr_norms2, and adapts the coarse levels' steps. */
+/* One step of `gcr`, and the only wait for the device that it needs, unless its projector waits.
+ * Gives the norms of hg_gcr_norms2, and adapts the coarse levels' steps. */
 hg_status hg_cycle_step(hg_cycle *cycle, double *norms2);
 
 /* Its two halves. Where `can_run_ahead` holds, a second step may be queued before the first is
