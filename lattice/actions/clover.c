@@ -29,7 +29,8 @@ double hg_wilson_diagonal_term(const hg_action_parameters *parameters) {
 }
 
 bool hg_wilson_is_uniform(const hg_action_parameters *parameters) {
-    return spatial_csw(parameters) == 0 && temporal_csw(parameters) == 0 && !parameters->open_time;
+    return spatial_csw(parameters) == 0 && temporal_csw(parameters) == 0 &&
+           (!parameters->open_time || parameters->cf == 1);
 }
 
 double hg_wilson_scale(const hg_action_parameters *parameters) {

@@ -46,8 +46,8 @@ hg_status hg_wilson_adjoint_hop(hg_operator *self, const hg_hop *hop);
 /* Not collective. Multiplies by g5. */
 hg_status hg_wilson_reflect(hg_field field);
 
-/* From clover.c: d, whether B = d on every site, and functions of an hg_action_kind. `model` brings
- * the operator's functions, hop_with_inverse and inverse_numbers. */
+/* From clover.c: d, whether B = d on every site that hops reach, and functions of an
+ * hg_action_kind. `model` brings the operator's functions, hop_with_inverse and inverse_numbers. */
 double hg_wilson_diagonal_term(const hg_action_parameters *parameters);
 bool hg_wilson_is_uniform(const hg_action_parameters *parameters);
 double hg_wilson_scale(const hg_action_parameters *parameters);

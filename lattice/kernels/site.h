@@ -37,6 +37,15 @@ HG_SITE hg_complex load_number(const hg_complex *number) {
 #endif
 }
 
+/* The value that cx_scale and cx_axpy multiply by, when they are given `a`. */
+HG_SITE real as_multiplier(real a) {
+#if HG_GPU_COMPILER && HG_BITS == 16 && defined(HG_HALF_ARITHMETIC)
+    return __half2float(__float2half_rn(a));
+#else
+    return a;
+#endif
+}
+
 /* sum + u v, given iv = i v. Callers reuse iv across a matrix column. */
 HG_SITE cx cx_mad(coef u, cx v, cx iv, cx sum) {
     return cx_mad_im(u, iv, cx_mad_re(u, v, sum));

@@ -44,12 +44,16 @@ HG_SITE void add_hop(const void *links, int64_t site, int direction, real sign, 
     }
 }
 
-/* psi = z psi for the upper two spins, and conj(z) psi for the lower two. */
+/* psi = z psi for the upper two spins, and conj(z) psi for the lower two. Rounding z would
+ * shift the mass, so what that loses is added first, and the sum is rounded once. */
 HG_SITE void multiply_by_number(hg_complex z, cx psi[3][4]) {
+    const real lost = (real)(z.re - as_multiplier((real)z.re));
     HG_UNROLL
     for (int i = 0; i < 12; i++) {
         const cx in = psi[i / 4][i % 4];
-        psi[i / 4][i % 4] = cx_axpy_i((real)(i & 2 ? -z.im : z.im), in, cx_scale((real)z.re, in));
+        const cx small = HG_BITS < 64 ? cx_scale(lost, in) : cx_zero();
+        psi[i / 4][i % 4] =
+            cx_axpy((real)z.re, in, cx_axpy_i((real)(i & 2 ? -z.im : z.im), in, small));
     }
 }
 
