@@ -36,7 +36,7 @@ static hg_status allocate(hg_pool *pool, hg_slices *s) {
         HG_TRY(
             HG_LAUNCH_AT(64, hg_set_site_codes, pool->context, &args, geometry->sites[parity], 1));
     }
-    return hg_zero(pool->context, s->sums, sizeof *s->sums * local_values(s));
+    return HG_OK;
 }
 
 hg_status hg_slices_create(hg_pool *pool, hg_field shape, hg_slices *slices) {
@@ -71,11 +71,9 @@ hg_status hg_slices_add(hg_slices *s, hg_field field) {
 
 hg_status hg_slices_collect(hg_slices *s, double *norms2) {
     hg_context *context = s->geometry->context;
-    const size_t bytes = sizeof *norms2 * local_values(s);
     memset(norms2, 0, sizeof *norms2 * global_values(s));
     HG_TRY(hg_copy_and_wait(context, norms2 + (size_t)s->geometry->grid.origin[3] * s->width,
-                            s->sums, bytes));
-    HG_TRY(hg_zero(context, s->sums, bytes));
+                            s->sums, sizeof *norms2 * local_values(s)));
     return hg_sum(s->geometry->comm, norms2, global_values(s));
 }
 

@@ -21,10 +21,11 @@ typedef struct {
 /* Collective. */
 hg_status hg_slices_create(hg_pool *pool, hg_field shape, hg_slices *slices);
 
-/* Not collective. Adds one parity's squared norms to the sums. */
+/* Not collective. A field of parity 0 starts the sums of squared norms, and one of parity 1 adds to
+ * them. */
 hg_status hg_slices_add(hg_slices *slices, hg_field field);
 
-/* Collective. Moves the sums over all ranks to `norms2`, which is `residual2` or `solution2`. */
+/* Collective. Copies the sums over all ranks to `norms2`, which is `residual2` or `solution2`. */
 hg_status hg_slices_collect(hg_slices *slices, double *norms2);
 
 /* Not collective. Sets a column's masks, 1 on its bad slices and 0 elsewhere. Returns the squared

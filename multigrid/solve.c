@@ -89,17 +89,16 @@ hg_status hg_add_correction(hg_solver *solver, const hg_progress *progress, cons
                         : hg_scale(&solver->blas, progress->x, true, inverses, solver->residual);
 }
 
-/* Completes x, and measures its true residual: on each slice, and in the report. */
-static hg_status measure_true_residuals(solve *s) {
+/* Leaves a parity of the true residual in the solver's, and the norms of the parities up to it on
+ * each slice and in the report. Parity 0 comes first, and completes x. */
+static hg_status measure_true_parity(solve *s, int parity) {
     hg_solver *solver = s->solver;
     hg_operator *op = &solver->action->base;
     hg_slices *slices = &solver->slices;
-    HG_TRY(hg_complete_solution(op, s->x, s->b));
-    for (int parity = 0; parity < 2; parity++) {
-        const hg_field residual = hg_with_parity(solver->residual, parity);
-        HG_TRY(hg_residual(op, residual, s->b, s->x));
-        HG_TRY(hg_slices_add(slices, residual));
-    }
+    const hg_field residual = hg_with_parity(solver->residual, parity);
+    HG_TRY(parity == 0 ? hg_complete_solution(op, s->x, s->b) : HG_OK);
+    HG_TRY(hg_residual(op, residual, s->b, s->x));
+    HG_TRY(hg_slices_add(slices, residual));
     HG_TRY(hg_slices_collect(slices, slices->residual2));
     for (int c = 0; c < slices->width; c++) {
         double residual2 = 0;
@@ -110,18 +109,22 @@ static hg_status measure_true_residuals(solve *s) {
     return HG_OK;
 }
 
+static hg_status measure_true_residuals(solve *s) {
+    HG_TRY(measure_true_parity(s, 0));
+    return measure_true_parity(s, 1);
+}
+
 /* Columns that miss the tolerance get a goal that should meet it. */
-static hg_status check_true_residuals(solve *s, bool *converged) {
-    HG_TRY(measure_true_residuals(s));
-    *converged = true;
+static bool judge_true_residuals(solve *s) {
+    bool converged = true;
     for (int c = 0; c < s->x[0].width; c++) {
         const double ratio = s->goal->tolerance / s->report->residuals[c];
         if (ratio >= 1)
             continue;
-        *converged = false;
+        converged = false;
         s->progress.goals2[c] *= GOAL_MARGIN * GOAL_MARGIN * fmax(0.25, ratio * ratio);
     }
-    return HG_OK;
+    return converged;
 }
 
 static hg_status fail_to_converge(const solve *s, double worst) {
@@ -250,17 +253,32 @@ static hg_status advance(solve *s) {
     return meets_goals(&s->progress) ? HG_OK : method->advance(method, &s->progress);
 }
 
+/* Renews the residual unless the solve has converged. The odd sites hold only rounding, so a check
+ * nearly always fails on the even ones, whose residual is A times the reduced one. */
+static hg_status check_true_residuals(solve *s, bool *converged) {
+    hg_solver *solver = s->solver;
+    hg_operator *op = &solver->action->base;
+    HG_TRY(measure_true_parity(s, 0));
+    if (!judge_true_residuals(s)) {
+        s->progress.residual = solver->residual;
+        HG_TRY(op->diagonal(op, solver->residual, solver->residual, true));
+        return hg_norms2(&solver->blas, solver->residual, s->progress.norms2);
+    }
+    HG_TRY(measure_true_parity(s, 1));
+    *converged = judge_true_residuals(s);
+    return *converged ? HG_OK : renew_residual(s);
+}
+
 static hg_status solve_globally(solve *s) {
     hg_progress *progress = &s->progress;
     for (;;) {
         HG_TRY(advance(s));
         bool converged = false;
         /* An estimate can lag behind the true residual, which has the last word at the limit. */
-        if (meets_goals(progress) || progress->total >= progress->limit)
-            HG_TRY(check_true_residuals(s, &converged));
+        const bool may_end = meets_goals(progress) || progress->total >= progress->limit;
+        HG_TRY(may_end ? check_true_residuals(s, &converged) : renew_residual(s));
         if (converged)
             return HG_OK;
-        HG_TRY(renew_residual(s));
         HG_TRY(watch_progress(s));
     }
 }

@@ -33,10 +33,10 @@ HG_SITE void sum_slice_part(const hg_slices_args *a, int64_t item, int column, i
 HG_SCALAR_KERNEL(hg_sum_slice_parts, hg_slices_args, sum_slice_part)
 
 HG_SITE void add_slice_parts(const hg_slices_args *a, int64_t t, int column, int width) {
-    double sum = 0;
+    double sum = a->parity ? a->values[t * width + column] : 0;
     for (int part = 0; part < a->parts; part++)
         sum += a->partial[(t * a->parts + part) * width + column];
-    a->values[t * width + column] += sum;
+    a->values[t * width + column] = sum;
 }
 HG_SCALAR_KERNEL(hg_add_slice_parts, hg_slices_args, add_slice_parts)
 

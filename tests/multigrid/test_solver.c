@@ -1,4 +1,4 @@
-#include "multigrid/solver.h"
+#include "multigrid/method.h"
 #include "tests/support/lattice.h"
 
 #include <stdlib.h>
@@ -209,6 +209,29 @@ static void new_links_keep_the_setup(void **state) {
     lattice_close(&p.lattice);
 }
 
+static hg_status (*honest_advance)(hg_method *self, hg_progress *progress);
+
+/* Claims to be done each time that it returns, as rounding noise may make a method do. */
+static hg_status advance_and_boast(hg_method *self, hg_progress *progress) {
+    HG_TRY(honest_advance(self, progress));
+    memset(progress->norms2, 0, sizeof progress->norms2);
+    return HG_OK;
+}
+
+static void a_solve_goes_on_from_a_check_that_fails(void **state) {
+    problem p;
+    hg_field x[2];
+    hg_solver solver;
+    problem_open(*state, (int[]){4, 4, 4, 8}, 5, 4, &(hg_multigrid_request){0}, &p);
+    const int honest = solve(&p, HG_MULTIGRID, x);
+    assert_ok(p.lattice.context, hg_solver_create(p.lattice.action, &p.options, &solver));
+    honest_advance = solver.method->advance;
+    solver.method->advance = advance_and_boast;
+    assert_in_range(solve_with(&p, &solver, x), honest, honest + 3);
+    hg_solver_destroy(&solver);
+    lattice_close(&p.lattice);
+}
+
 static void expect_failure(problem *p, const char *words) {
     hg_context *context = p->lattice.context;
     hg_solver solver;
@@ -273,6 +296,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(multigrid_holds_past_the_critical_mass),
         cmocka_unit_test(cg_takes_over_far_past_the_critical_mass_for_one_quark),
         cmocka_unit_test(new_links_keep_the_setup),
+        cmocka_unit_test(a_solve_goes_on_from_a_check_that_fails),
         cmocka_unit_test(failures_to_converge_are_reported),
         cmocka_unit_test(every_even_lattice_has_a_plan),
     };
