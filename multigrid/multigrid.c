@@ -28,7 +28,9 @@ static hg_status create_cycle(hg_multigrid *m) {
     const hg_cycle_request request = {.room = m->solver->residual,
                                       .precision = plan->outer_precision,
                                       .steps = plan->restart,
-                                      .uses_graphs = true};
+                                      .uses_graphs = true,
+                                      .keeps_left_basis = plan->outer_precision == HG_HALF &&
+                                                          m->solver->options.columns >= WIDE_BATCH};
     HG_TRY(hg_cycle_create(&m->pool, &m->hierarchy, request, &m->cycle));
     m->cycle.gcr.projector = hg_deflating_projector(m);
     m->is_set_up = true;

@@ -27,9 +27,10 @@ struct hg_operator {
     hg_geometry *geometry;
     int components;
     hg_status (*hop)(hg_operator *self, const hg_hop *hop);
-    /* out = A in, or A^-1 in. The two must not overlap. */
+    /* out = A in, or A^-1 in. Only on the fine level may `out` be `in`. */
     hg_status (*diagonal)(hg_operator *self, hg_field out, hg_field in, bool inverse);
-    /* out = S^+ in, as hg_reduced_apply_dagger. Only actions have it. */
+    /* Only actions have these: out = A^+ in, and out = S^+ in as hg_reduced_apply_dagger. */
+    hg_status (*diagonal_adjoint)(hg_operator *self, hg_field out, hg_field in);
     hg_status (*reduced_adjoint)(hg_operator *self, hg_field out, hg_field in, hg_field scratch);
 };
 

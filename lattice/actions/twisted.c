@@ -14,17 +14,24 @@ static hg_status apply_inverse(hg_operator *self, hg_field out, hg_field in, boo
                      hg_field_sites(out), out.width);
 }
 
-static hg_status apply_diagonal(hg_operator *self, hg_field out, hg_field in, bool inverse) {
-    if (inverse)
-        return apply_inverse(self, out, in, false);
+/* out = A in, or A^+ in. */
+static hg_status apply_site_term(hg_operator *self, hg_field out, hg_field in, bool adjoint) {
     const hg_wilson *wilson = (hg_wilson *)self;
     const hg_action_parameters *parameters = &wilson->action.parameters;
-    const hg_wilson_diagonal_args args = {out.data, in.data,
-                                          wilson->matrices[out.precision][out.parity].clover,
-                                          hg_wilson_diagonal_term(parameters), parameters->mu};
+    const hg_wilson_diagonal_args args = {
+        out.data, in.data, wilson->matrices[out.precision][out.parity].clover,
+        hg_wilson_diagonal_term(parameters), adjoint ? -parameters->mu : parameters->mu};
     hg_count_kernel(out, "diagonal", 2, HG_CLOVER_NUMBERS, HG_CLOVER_FLOPS);
     return HG_LAUNCH(out.precision, hg_twisted_diagonal, self->geometry->context, &args,
                      hg_field_sites(out), out.width);
+}
+
+static hg_status apply_diagonal(hg_operator *self, hg_field out, hg_field in, bool inverse) {
+    return (inverse ? apply_inverse : apply_site_term)(self, out, in, false);
+}
+
+static hg_status apply_diagonal_adjoint(hg_operator *self, hg_field out, hg_field in) {
+    return apply_site_term(self, out, in, true);
 }
 
 /* S^+ = 1 - H^+ A^-+ H^+ A^-+ */
@@ -46,6 +53,7 @@ static hg_status create(hg_geometry *geometry, const hg_gauge *gauge,
                         const hg_action_parameters *parameters, hg_action **action) {
     const hg_wilson model = {.action.base = {.hop = hg_wilson_hop,
                                              .diagonal = apply_diagonal,
+                                             .diagonal_adjoint = apply_diagonal_adjoint,
                                              .reduced_adjoint = apply_reduced_adjoint},
                              .hop_with_inverse = launch_hop,
                              .inverse_numbers = HG_FULL_CLOVER_NUMBERS};

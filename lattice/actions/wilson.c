@@ -106,6 +106,10 @@ static hg_status apply_diagonal(hg_operator *self, hg_field out, hg_field in, bo
                      hg_field_sites(out), out.width);
 }
 
+static hg_status apply_diagonal_adjoint(hg_operator *self, hg_field out, hg_field in) {
+    return apply_diagonal(self, out, in, false);
+}
+
 /* S^+ = 1 - H^+ A^-1 H^+ A^-1 */
 static hg_status apply_reduced_adjoint(hg_operator *self, hg_field out, hg_field in,
                                        hg_field scratch) {
@@ -124,6 +128,7 @@ static hg_status create(hg_geometry *geometry, const hg_gauge *gauge,
                         const hg_action_parameters *parameters, hg_action **action) {
     const hg_wilson model = {.action.base = {.hop = hg_wilson_hop,
                                              .diagonal = apply_diagonal,
+                                             .diagonal_adjoint = apply_diagonal_adjoint,
                                              .reduced_adjoint = apply_reduced_adjoint},
                              .hop_with_inverse = launch_hop,
                              .inverse_numbers = HG_CLOVER_NUMBERS};

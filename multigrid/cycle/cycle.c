@@ -88,9 +88,9 @@ static hg_status solve_coarse(void *self) {
     return op->hop(op, &(hg_hop){.out = odd, .in = c->solution[0], .b = odd, .beta = 1});
 }
 
-static hg_status restrict_source(const hg_cycle_level *c, hg_field fine) {
+static hg_status restrict_source(const hg_cycle_level *c, hg_field basis, hg_field fine) {
     const hg_aggregates *aggregates = &c->level->aggregates;
-    HG_TRY(hg_restrict_locally(aggregates, c->level->basis, c[1].source, fine, 0, false));
+    HG_TRY(hg_restrict_locally(aggregates, basis, c[1].source, fine, 0, false));
     return hg_gather_field(aggregates, c[1].source, c[1].gather_room);
 }
 
@@ -101,8 +101,12 @@ static hg_status apply_cycle(void *self, hg_field z, hg_field r) {
     const hg_aggregates *aggregates = &level->aggregates;
     const double *weights = c->index == 0 ? c->cycle->plan->start_weights : (double[]){1, 0};
     hg_context *context = z.geometry->context;
-    HG_TIMED(context, "diagonal", level->op->diagonal(level->op, z, r, false));
-    HG_TIMED(context, "restrict", restrict_source(c, z));
+    if (c->left_basis.geometry) {
+        HG_TIMED(context, "restrict", restrict_source(c, c->left_basis, r));
+    } else {
+        HG_TIMED(context, "diagonal", level->op->diagonal(level->op, z, r, false));
+        HG_TIMED(context, "restrict", restrict_source(c, level->basis, z));
+    }
     HG_TIMED(context, hg_level_name(next->index),
              next->index == c->cycle->graph_level ? replay(c->cycle) : solve_coarse(next));
     HG_TIMED(context, "prolong",
@@ -168,6 +172,12 @@ static hg_status create_smoother(hg_cycle_level *c, hg_blas *blas) {
                                   &c->smoother);
 }
 
+static hg_status create_left_basis(hg_cycle_level *c) {
+    const hg_level *level = c->level;
+    HG_TRY(hg_field_create(c->cycle->pool, level->basis, &c->left_basis));
+    return level->op->diagonal_adjoint(level->op, c->left_basis, level->basis);
+}
+
 static size_t norms_per_level(const hg_cycle *cycle) {
     return 2 * (size_t)cycle->level[cycle->first].start.width;
 }
@@ -230,6 +240,7 @@ hg_status hg_cycle_create(hg_pool *pool, hg_hierarchy *hierarchy, hg_cycle_reque
         if (index < plan->levels - 1)
             HG_TRY(create_smoother(c, hierarchy->blas));
     }
+    HG_TRY(request.keeps_left_basis ? create_left_basis(&cycle->level[0]) : HG_OK);
     HG_TRY(fix_steps(cycle, request.uses_graphs));
     const hg_preconditioner preconditioner = preconditioner_of(&cycle->level[first]);
     HG_TRY(hg_gcr_create(pool, hierarchy->level[first].op, hierarchy->blas,

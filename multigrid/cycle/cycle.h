@@ -21,6 +21,7 @@ typedef struct {
     hg_level *level;
     int index;
     hg_field scratch, start;
+    hg_field left_basis; /* optional: A^+ P, which restricts r without a pass for A r */
     hg_smoother *smoother;
 
     /* Below the first level only, whose solver is the cycle's `gcr`. */
@@ -71,6 +72,7 @@ typedef struct {
     hg_precision precision; /* of GCR's residual: the plan's, or up to that of `room` */
     int steps;              /* GCR's capacity */
     bool uses_graphs;       /* they pay where there are many steps */
+    bool keeps_left_basis;  /* on the fine level, which must be the first */
 } hg_cycle_request;
 
 /* The cycle and `pool` must not move, and the hierarchy must not change while the cycle lives. */

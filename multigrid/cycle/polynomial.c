@@ -153,26 +153,56 @@ hg_polynomial hg_fit_polynomial(const hg_spectrum *spectrum, int degree) {
     return degree < 1 ? hg_richardson_polynomial(1, 1) : from_coefficients(coefficients, degree);
 }
 
+/* Runs `hop` with M in place of K. Its `in` then becomes the result, which is in `out` unless more
+ * steps follow. */
+static hg_status take_step(hg_operator *op, hg_hop *hop, int steps_after, hg_field scratch) {
+    if (op->geometry->parities == 2) {
+        const hg_field odd = hg_with_parity(scratch, 1);
+        HG_TRY(op->hop(op, &(hg_hop){.out = odd, .in = hop->in, .beta = 1}));
+        hop->in = odd;
+    } else if (steps_after % 2) {
+        hop->out = scratch; /* a hop cannot work in place */
+    }
+    HG_TRY(op->hop(op, hop));
+    hop->in = hop->out;
+    return HG_OK;
+}
+
 hg_status hg_relax(hg_operator *op, const hg_polynomial *polynomial, hg_field x, hg_field start,
                    hg_field rhs, hg_field scratch) {
-    const bool has_odd_sites = op->geometry->parities == 2;
-    hg_field latest = start;
+    hg_hop hop = {.in = start};
     for (int k = 0; k < polynomial->degree; k++) {
         const double weight = polynomial->weights[k];
-        hg_hop hop = {.out = x,
-                      .in = latest,
-                      .x = weight == 1 ? (hg_field){0} : start,
-                      .b = rhs,
-                      .alpha = 1 - weight,
-                      .beta = weight};
-        if (has_odd_sites) {
-            hop.in = hg_with_parity(scratch, 1);
-            HG_TRY(op->hop(op, &(hg_hop){.out = hop.in, .in = latest, .beta = 1}));
-        } else if ((polynomial->degree - k) % 2 == 0) {
-            hop.out = scratch; /* a hop cannot work in place */
-        }
-        HG_TRY(op->hop(op, &hop));
-        latest = hop.out;
+        hop = (hg_hop){.out = x,
+                       .in = hop.in,
+                       .x = weight == 1 ? (hg_field){0} : start,
+                       .b = rhs,
+                       .alpha = 1 - weight,
+                       .beta = weight};
+        HG_TRY(take_step(op, &hop, polynomial->degree - 1 - k, scratch));
+    }
+    return HG_OK;
+}
+
+/* x = start + sum_j factors[j] M^j (rhs - S start), by Horner's rule. */
+hg_status hg_smooth(hg_operator *op, const hg_polynomial *polynomial, hg_field x, hg_field start,
+                    hg_field rhs, hg_field scratch) {
+    const int degree = polynomial->degree;
+    if (degree < 3)
+        return hg_relax(op, polynomial, x, start, rhs, scratch);
+    double factors[HG_MAX_DEGREE];
+    for (int j = 0; j < degree; j++)
+        factors[j] = polynomial->weights[degree - 1 - j] * (j ? factors[j - 1] : 1);
+    HG_TRY(hg_reduced_residual(op, rhs, rhs, start, scratch));
+    hg_hop hop = {.in = rhs};
+    for (int j = degree - 2; j >= 0; j--) {
+        hop = (hg_hop){.out = x,
+                       .in = hop.in,
+                       .x = rhs,
+                       .b = j == 0 ? start : (hg_field){0},
+                       .alpha = factors[j],
+                       .beta = j == degree - 2 ? factors[j + 1] : 1};
+        HG_TRY(take_step(op, &hop, j, scratch));
     }
     return HG_OK;
 }

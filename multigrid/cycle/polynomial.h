@@ -34,6 +34,11 @@ hg_status hg_probe_spectrum(hg_operator *op, hg_blas *blas, hg_precision precisi
 hg_status hg_relax(hg_operator *op, const hg_polynomial *polynomial, hg_field x, hg_field start,
                    hg_field rhs, hg_field scratch);
 
+/* Collective. The same for an `rhs` that may be overwritten. Most of its steps read one field
+ * fewer. */
+hg_status hg_smooth(hg_operator *op, const hg_polynomial *polynomial, hg_field x, hg_field start,
+                    hg_field rhs, hg_field scratch);
+
 /* The rest is not collective. */
 
 /* The degree is lower than asked for where the higher powers overflowed. */

@@ -13,7 +13,7 @@ typedef struct {
 
 static hg_status smooth_by_polynomial(hg_smoother *self, hg_field x, hg_field start, hg_field rhs) {
     const polynomial_smoother *s = (polynomial_smoother *)self;
-    return hg_relax(s->op, &s->polynomial, x, start, rhs, s->scratch);
+    return hg_smooth(s->op, &s->polynomial, x, start, rhs, s->scratch);
 }
 
 hg_status hg_polynomial_smoother(hg_pool *pool, hg_operator *op, hg_polynomial polynomial,

@@ -6,7 +6,8 @@
 
 typedef struct hg_smoother hg_smoother;
 struct hg_smoother {
-    /* x = a better solution of S x = rhs than `start`, which it leaves as it is. */
+    /* x = a better solution of S x = rhs than `start`, which it leaves as it is. It may overwrite
+     * `rhs`. */
     hg_status (*apply)(hg_smoother *self, hg_field x, hg_field start, hg_field rhs);
 };
 

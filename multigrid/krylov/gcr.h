@@ -10,7 +10,7 @@
 #include "lattice/fields/blas.h"
 #include "multigrid/kernels/gcr.h"
 
-/* z = an approximation to S^-1 r, leaving r unchanged. */
+/* z = an approximation to S^-1 r. It may overwrite r. */
 typedef struct {
     hg_status (*apply)(void *self, hg_field z, hg_field r);
     void *self;

@@ -190,6 +190,13 @@ static void check_adjoint(test_lattice *l) {
     assert_ok(l->context, hg_reduced_apply_dagger(&l->action->base, image[0], u[0], image[1]));
     assert_ok(l->context, hg_dots_to_host(&l->blas, image, 1, v[0], (hg_complex *)backward));
     assert_at_most(array_difference(forward, backward, 4), 1e-13);
+
+    hg_operator *op = &l->action->base;
+    assert_ok(l->context, op->diagonal(op, image[0], v[0], false));
+    assert_ok(l->context, hg_dots_to_host(&l->blas, u, 1, image[0], (hg_complex *)forward));
+    assert_ok(l->context, op->diagonal_adjoint(op, image[0], u[0]));
+    assert_ok(l->context, hg_dots_to_host(&l->blas, image, 1, v[0], (hg_complex *)backward));
+    assert_at_most(array_difference(forward, backward, 4), 1e-13);
 }
 
 static void check_grid(const hg_comm *world, const int size[4], const int ranks[4], int columns) {
@@ -290,6 +297,41 @@ static void the_other_actions_match_their_definitions_after_a_change_of_mass(voi
     lattice_close(&l);
 }
 
+/* The relative error in the size of K v. Rounding errors that are random cancel in it. */
+static double bias_of_hop(test_lattice *l, hg_precision precision) {
+    hg_operator *op = &l->action->base;
+    hg_field exact[2];
+    hg_field narrow[2];
+    hg_field rounded[2];
+    double complex dots[8];
+    random_pair(l, hg_field_shape(&l->geometry, 12, 4, precision), 8, narrow);
+    converted_pair(l, narrow, HG_DOUBLE, exact);
+    assert_ok(l->context, op->hop(op, &(hg_hop){.out = exact[1], .in = exact[0], .beta = 1}));
+    assert_ok(l->context, op->hop(op, &(hg_hop){.out = narrow[1], .in = narrow[0], .beta = 1}));
+    converted_pair(l, narrow, HG_DOUBLE, rounded);
+    assert_ok(l->context, hg_dots_to_host(&l->blas, &exact[1], 1, rounded[1], (hg_complex *)dots));
+    return fabs(creal(dots[0] / dots[4]) - 1);
+}
+
+static void low_precision_keeps_the_mass_of_a_wilson_quark(void **state) {
+    static const double KAPPAS[] = {0.1569, 0.157, 0.1675, 0.1688};
+    const hg_comm *world = *state;
+    if (world->size > 2)
+        skip();
+    test_lattice l;
+    lattice_open(world, (int[]){8, 4, 4, 8}, NULL, 2, &l);
+    for (int i = 0; i < 2 * HG_COUNT_OF(KAPPAS); i++) {
+        const hg_action_parameters quark = {PHASES, .open_time = i % 2, .cf = 1,
+                                            .mu = 0.01 * (i % 3)};
+        lattice_build_operator(&l, &quark, hg_mass_of_kappa(KAPPAS[i / 2]));
+        check_fused_inverse(&l);
+        assert_at_most(bias_of_hop(&l, HG_SINGLE), 1e-8);
+        if (l.context->device.is_gpu)
+            assert_at_most(bias_of_hop(&l, HG_HALF), 5e-5);
+    }
+    lattice_close(&l);
+}
+
 static void a_singular_clover_block_is_reported(void **state) {
     test_lattice l;
     lattice_open(*state, (int[]){4, 4, 4, 12}, NULL, 0, &l);
@@ -305,6 +347,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(matches_its_definition_with_each_axis_split),
         cmocka_unit_test(the_other_actions_match_their_definitions_after_a_change_of_mass),
+        cmocka_unit_test(low_precision_keeps_the_mass_of_a_wilson_quark),
         cmocka_unit_test(a_singular_clover_block_is_reported),
     };
     return hg_run_tests(argc, argv, tests, HG_COUNT_OF(tests));
