@@ -211,8 +211,9 @@ static void new_links_keep_the_setup(void **state) {
 
 static hg_status (*honest_advance)(hg_method *self, hg_progress *progress);
 
-/* Claims to be done each time that it returns, as rounding noise may make a method do. */
+/* Claims once to be done, as rounding noise may make a method do. */
 static hg_status advance_and_boast(hg_method *self, hg_progress *progress) {
+    self->advance = honest_advance;
     HG_TRY(honest_advance(self, progress));
     memset(progress->norms2, 0, sizeof progress->norms2);
     return HG_OK;
@@ -227,7 +228,7 @@ static void a_solve_goes_on_from_a_check_that_fails(void **state) {
     assert_ok(p.lattice.context, hg_solver_create(p.lattice.action, &p.options, &solver));
     honest_advance = solver.method->advance;
     solver.method->advance = advance_and_boast;
-    assert_in_range(solve_with(&p, &solver, x), honest, honest + 3);
+    assert_in_range(solve_with(&p, &solver, x), honest - 1, honest + 2);
     hg_solver_destroy(&solver);
     lattice_close(&p.lattice);
 }
