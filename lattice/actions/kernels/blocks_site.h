@@ -18,6 +18,22 @@ HG_SITE coef site_coef(const void *data, int64_t site, int numbers, int index) {
                      (int)((uint64_t)site % SITE_GROUP));
 }
 
+/* The threads of a group of sites start to fetch its numbers, if they are enough to do so at once.
+ * It pays only in 16 bits. */
+HG_SITE void prefetch_site_coefs(const void *data, int64_t site, int numbers, int column,
+                                 int width) {
+#if HG_GPU_COMPILER && HG_BITS == 16
+    enum { NUMBERS_PER_THREAD = 64 / sizeof(stored) };
+    const int thread = (int)((uint64_t)site % SITE_GROUP) * width + column;
+    const int64_t first = (int64_t)((uint64_t)site / SITE_GROUP) * SITE_GROUP * numbers;
+    if (thread * NUMBERS_PER_THREAD < SITE_GROUP * numbers &&
+        width * NUMBERS_PER_THREAD >= HG_HOP_NUMBERS)
+        hg_prefetch((const stored *)data + first + thread * NUMBERS_PER_THREAD);
+#else
+    (void)data, (void)site, (void)numbers, (void)column, (void)width;
+#endif
+}
+
 /* psi = (blocks + shift) psi */
 HG_SITE void multiply_by_blocks(const void *blocks, int64_t site, bool shifted, real shift,
                                 cx psi[3][4]) {

@@ -65,6 +65,11 @@ HG_SITE void hop_site(const hg_wilson_hop_args *a, int64_t site, int column, int
                       bool general, inverse_form form) {
     if (general && a->site_filter && !(a->site_filter[site] & a->directions))
         return;
+    prefetch_site_coefs(a->links, site, HG_HOP_NUMBERS, column, width);
+    if (form != ONE_NUMBER && a->inverse)
+        prefetch_site_coefs(a->inverse, site,
+                            form == FULL_BLOCKS ? HG_FULL_CLOVER_NUMBERS : HG_CLOVER_NUMBERS,
+                            column, width);
     const int *neighbours =
         (const int *)__builtin_assume_aligned(&a->neighbours[site * HG_DIRECTIONS], 32);
     cx sum[3][4];
