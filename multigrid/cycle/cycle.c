@@ -12,6 +12,8 @@
 
 /* Each number of steps has a graph of its own, so the number falls only once that is sure. */
 enum { SPARE_STREAK = 3 };
+/* One step usually reaches this on a coarse level. Starting with it spares the graph for two. */
+static const double REACH_OF_ONE_STEP = 0.3;
 
 double hg_working_norm(hg_field field) {
     const double numbers = (double)hg_volume(field.geometry->grid.global) * field.components / 2;
@@ -206,9 +208,11 @@ static hg_status fix_steps(hg_cycle *cycle, bool uses_graphs) {
     if (!context->device.is_gpu || !plan->level[plan->levels - 1].dense)
         return HG_OK;
     for (int index = plan->levels - 1; index > cycle->first; index--) {
+        const hg_level_plan *level = &plan->level[index];
+        const int steps = uses_graphs && level->tolerance >= REACH_OF_ONE_STEP ? 1 : 2;
         if (index < plan->levels - 1)
-            cycle->level[index].fixed_steps = HG_MIN(2, plan->level[index].max_steps);
-        if (uses_graphs && hg_volume(plan->level[index].grid.ranks) == 1)
+            cycle->level[index].fixed_steps = HG_MIN(steps, level->max_steps);
+        if (uses_graphs && hg_volume(level->grid.ranks) == 1)
             cycle->graph_level = index;
     }
     if (!uses_graphs || !top.geometry->split_directions || context->detailed_timers ||

@@ -18,8 +18,8 @@ HG_SITE coef site_coef(const void *data, int64_t site, int numbers, int index) {
                      (int)((uint64_t)site % SITE_GROUP));
 }
 
-/* The threads of a group of sites start to fetch its numbers, if they are enough to do so at once.
- * It pays only in 16 bits. */
+/* The threads of a group of sites start to fetch its numbers into the cache, 64 bytes each. That
+ * pays only in 16 bits, and where they are enough to cover the hop's matrices. */
 HG_SITE void prefetch_site_coefs(const void *data, int64_t site, int numbers, int column,
                                  int width) {
 #if HG_GPU_COMPILER && HG_BITS == 16
