@@ -48,6 +48,7 @@ HG_SITE void add_hop(const void *links, int64_t site, int direction, real sign, 
  * shift the mass, so what that loses is added first, and the sum is rounded once. */
 HG_SITE void multiply_by_number(hg_complex z, cx psi[3][4]) {
     const real lost = (real)(z.re - as_multiplier((real)z.re));
+    (void)lost; /* double precision loses nothing */
     HG_UNROLL
     for (int i = 0; i < 12; i++) {
         const cx in = psi[i / 4][i % 4];
